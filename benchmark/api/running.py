@@ -1,0 +1,147 @@
+"""`bench run`."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchmark.api.project import Project, as_list
+from benchmark.errors import InputError, Unavailable, listing, unknown
+from benchmark.progress import say
+from benchmark.runner import entries as asked
+from benchmark.runner.device import resolve_hardware
+from benchmark.runner.executor import LocalExecutor
+from benchmark.runner.graph import Graph
+from benchmark.runner.plan import Plan, make_plan
+from benchmark.runner.record import carry_out
+from benchmark.runner.sources import CohortFiles, Identities
+from benchmark.setups.audit import Audit
+from benchmark.setups.schema import Grid
+
+
+@dataclass
+class Outcome:
+    """What `run` did. Entries are named "setup: entry"."""
+
+    plan: list[str] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)  # those that had to be computed
+    skipped: dict[str, str] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    pages: list[Path] = field(default_factory=list)
+    summaries: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Job:
+    setup: str
+    entries: list[asked.Entry]
+    suite: str | None = None
+    optional: bool = False  # left out if its data is absent
+
+
+def run(
+    encoder: str | Sequence[str] = (),
+    head: str | Sequence[str] = (),
+    ensembler: str | Sequence[str] = (),
+    *,
+    setup: str | Sequence[str] = (),
+    seed: int | Sequence[int] = 0,
+    suite: str | None = None,
+    everything: bool = False,
+    budget: str | None = None,
+    device: str = "auto",
+    precision: str = "auto",
+    jobs: int | None = None,
+    data: str | Path | None = None,
+    dry_run: bool = False,
+) -> Outcome:
+    """Train and score entries, store their predictions under ./results and write ./leaderboards."""
+    project = Project.open(data)
+    grid = Grid(encoders=as_list(encoder), heads=as_list(head), ensemblers=as_list(ensembler))
+    seeds = as_list(seed) or [0]
+    if not all(0 <= number < 2**31 for number in seeds):
+        raise InputError("A seed must be a whole number from 0 to 2147483647.")
+    if budget and budget not in project.catalog.registry.budgets:
+        raise unknown("budget", budget, project.catalog.registry.budgets)
+    todo = _jobs(project, grid, as_list(setup), suite, everything)
+    hardware = resolve_hardware(device, precision)
+    identities = Identities(project.places, download=not dry_run)
+    outcome = Outcome()
+
+    def plan_for(job: _Job, audit: Audit) -> Plan:
+        graph = Graph(CohortFiles(audit), identities, project.catalog, hardware)
+        graph.files.refuse_empty_splits()
+        return make_plan(graph, project.store, [*job.entries, *asked.baselines(project.catalog)], seeds, budget)
+
+    planned = []
+    for job in todo:
+        try:
+            audit = Audit(project.cohort(job.setup, fetch_small=not dry_run), project.places)
+        except Unavailable as error:
+            if not job.optional:
+                raise
+            outcome.skipped[f"{job.setup}: suite {job.suite}"] = str(error)
+            say(f"Suite {job.suite} is left out. {error}")
+            continue
+        audit.refuse_faults()
+        plan = plan_for(job, audit)
+        _refuse_hopeless(plan, named=bool(grid.encoders))
+        outcome.plan += plan.lines()
+        outcome.skipped |= {f"{job.setup}: {name}": str(reason) for name, reason in plan.skipped.items()}
+        planned.append((job, audit, plan))
+    if dry_run:
+        return outcome
+    say("\n".join(outcome.plan))
+
+    with closing(LocalExecutor(jobs)) as executor:
+        for job, audit, plan in planned:
+            if not audit.complete:  # keys rest on the images' contents, which are known only now
+                audit.scan(plan.pixel_forms())
+                audit.refuse_faults()
+                plan = plan_for(job, audit)
+            outcome.steps += [step.title for step in plan.todo()]
+            failures = carry_out(plan, executor, job.suite)
+            outcome.failed |= {f"{job.setup}: {name}": cause for name, cause in failures.items()}
+            summary, pages = project.publish_pages(job.setup, job.suite, budget, plan.skipped)
+            outcome.summaries.append(summary)
+            outcome.pages += pages
+    return outcome
+
+
+def _jobs(project: Project, grid: Grid, setups: list[str], suite: str | None, everything: bool) -> list[_Job]:
+    catalog = project.catalog
+    if bool(grid.encoders) + bool(suite) + everything != 1:
+        raise InputError("Say what to run with one of --encoder, --suite and --all. `bench list` shows the names.")
+    for name in setups:
+        catalog.setup(name)
+    if suite:
+        if grid.heads or grid.ensemblers:
+            raise InputError("A suite names its own heads and ensemblers.")
+        return _suite_jobs(project, suite, setups, optional=False)
+    if everything:
+        names = [name for name in catalog.runnable("encoder") if catalog.build("encoder", name).output != "box"]
+        grid = grid.model_copy(update={"encoders": names})
+    entries = asked.from_grid(grid, catalog)
+    return [_Job(name, entries) for name in dict.fromkeys(setups or [project.default_setup()])]
+
+
+def _suite_jobs(project: Project, name: str, setups: list[str], optional: bool) -> list[_Job]:
+    catalog = project.catalog
+    if name not in catalog.registry.suites:
+        raise unknown("suite", name, catalog.registry.suites)
+    suite = catalog.registry.suites[name]
+    jobs = [job for inner in suite.includes for job in _suite_jobs(project, inner, setups, optional=not setups)]
+    if suite.grids or suite.ensembles:
+        for setup in setups or [suite.setup or project.default_setup()]:
+            jobs.append(_Job(setup, asked.from_suite(suite, catalog.setup(setup), catalog), name, optional))
+    return jobs
+
+
+def _refuse_hopeless(plan: Plan, named: bool) -> None:
+    """Weights that the user asked for by name must be had, and something must be left to run."""
+    for reason in plan.skipped.values():
+        if named and isinstance(reason, Unavailable):
+            raise reason
+    if all(run.entry.baseline for run in plan.runs):
+        reasons = listing((f"{name}: {reason}" for name, reason in plan.skipped.items()), separator="\n")
+        raise InputError(f"Nothing can run on {plan.graph.cohort.name}. {reasons}")

@@ -1,0 +1,18 @@
+def leaderboard():
+    pass
+
+
+def compare():
+    pass
+
+
+def sql():
+    pass
+
+
+def import_predictions():
+    pass
+
+
+def publish():
+    pass

@@ -1,0 +1,1 @@
+"""The four plugin types, and how plugins are found."""

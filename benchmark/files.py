@@ -1,0 +1,102 @@
+"""Digests, whole-or-nothing writes and private folders."""
+
+import csv
+import hashlib
+import io
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def digest(*parts: object) -> str:
+    """A 128-bit name for JSON-like values."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
+
+
+def seed_from(*parts: object) -> int:
+    """A 31-bit seed, which every library accepts, that follows from `parts` alone."""
+    return int(digest(*parts)[:8], 16) >> 1
+
+
+def file_digest(path: str | Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def stamp(path: str | Path) -> str | None:
+    """Changes whenever the file does; None if there is no such file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    # ctime, unlike mtime, cannot be set back by `cp -p` or an unpacker.
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a temporary path that takes the place of `path` once it is written whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="\n")
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue()
+
+
+def private_folder(path: Path) -> Path:
+    """Make a folder that only its owner can read and that git ignores.
+
+    A folder that already holds other things is left as it is: it may be /tmp. Callers keep
+    their files in private subfolders, so they are covered either way.
+    """
+    path.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with os.scandir(path) as entries:
+        empty = next(entries, None) is None
+    if empty and os.access(path, os.W_OK):
+        path.chmod(0o700)
+        (path / ".gitignore").write_text("*\n")
+    return path
+
+
+def find_files(folder: str | Path, suffixes: Iterable[str] = ("",), stop_at: str | None = None) -> list[Path]:
+    """Files at any depth with one of these endings, in any letter case, without an archiver's litter.
+
+    Folders whose name matches the pattern `stop_at` are returned and not entered.
+    """
+    endings = tuple(suffixes)
+    found: list[Path] = []
+    visited = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in visited:  # a second link to one folder, or a loop
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "__MACOSX")
+        base = Path(parent)
+        if stop_at:
+            found += [base / name for name in folders if re.fullmatch(stop_at, name)]
+            folders[:] = [name for name in folders if not re.fullmatch(stop_at, name)]
+        found += [base / name for name in sorted(names) if name[0] != "." and name.lower().endswith(endings)]
+    return found

@@ -1,0 +1,1 @@
+"""The image reader and the pixel cache."""

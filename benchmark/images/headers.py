@@ -1,0 +1,49 @@
+"""What DICOM headers say about each image."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from benchmark.files import file_digest
+from benchmark.images.memo import FileMemo
+from benchmark.images.reader import is_dicom
+
+_TAGS = {
+    "patient": "PatientID",
+    "study": "StudyInstanceUID",
+    "accession": "AccessionNumber",
+    "view": "ViewPosition",
+    "age": "PatientAge",
+    "sex": "PatientSex",
+    "born": "PatientBirthDate",
+    "taken": "StudyDate",
+    "modality": "Modality",
+}
+
+
+def dicom_headers(paths: Sequence[str], scratch: Path) -> pd.DataFrame:
+    """A row for each path: patient, study, accession, view, age and sex as text, empty where unknown.
+
+    `no_image` marks DICOM objects such as reports, which lie among the images of an export.
+    """
+    memo = FileMemo(scratch / f"headers-{file_digest(__file__)}.json", paths, paths)
+    memo.fill(_header, "Reading headers")
+    headers = pd.DataFrame([memo.get(path) or {} for path in paths], columns=list(_TAGS)).fillna("").astype(str)
+    born, taken = (pd.to_datetime(headers[name], format="%Y%m%d", errors="coerce") for name in ("born", "taken"))
+    years = ((taken - born).dt.days // 365.25).map("{:.0f}".format, na_action="ignore").astype(object).fillna("")
+    headers["age"] = headers["age"].mask(headers["age"] == "", years)
+    headers["no_image"] = headers["modality"].isin(["SR", "PR", "KO", "DOC"])
+    return headers.drop(columns=["born", "taken", "modality"])
+
+
+def _header(path: str) -> dict[str, str]:
+    import pydicom
+
+    try:
+        if not is_dicom(path):
+            return {}
+        data = pydicom.dcmread(path, stop_before_pixels=True, force=True, specific_tags=list(_TAGS.values()))
+        return {name: str(data.get(tag) or "").strip() for name, tag in _TAGS.items()}
+    except Exception:  # the image reader names a damaged file, with the cause
+        return {}

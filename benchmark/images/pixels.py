@@ -1,0 +1,114 @@
+"""The pixel cache: a small file for each image and size, named by the image's content."""
+
+import hashlib
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from benchmark.contracts.dataset import Dataset
+from benchmark.errors import InputError
+from benchmark.files import atomic, digest, file_digest, stamp
+from benchmark.images.reader import read_image
+
+Box = tuple[float, ...]  # left, top, right, bottom, as shares of the image
+
+
+@dataclass(frozen=True)
+class Image:
+    path: str
+    frame: int = -1  # the row of a .npy stack
+    dataset: Dataset | None = None
+    content: str = ""  # the digest of its decoded pixels
+
+    def decode(self) -> np.ndarray:
+        if self.frame >= 0:
+            return np.array(_stack(self.path, stamp(self.path))[self.frame])
+        own = self.dataset.read(self.path) if self.dataset else None
+        return read_image(self.path) if own is None else own
+
+
+@lru_cache(maxsize=8)
+def _stack(path: str, version: str | None) -> np.ndarray:
+    return np.load(path, mmap_mode="r")
+
+
+def content_digest(pixels: np.ndarray) -> str:
+    hashed = hashlib.sha256(str(pixels.shape).encode())
+    hashed.update(np.ascontiguousarray(pixels).data)
+    return hashed.hexdigest()[:32]
+
+
+def shape(pixels: np.ndarray, size: int, equalize: bool = False, box: Box | None = None) -> np.ndarray:
+    """Equalise, crop and resize to a square."""
+    import cv2
+
+    if equalize:
+        pixels = cv2.equalizeHist(pixels)
+    if box is not None:
+        height, width = pixels.shape
+        left, top, right, bottom = np.rint(np.multiply(box, (width, height, width, height))).astype(int)
+        left, top = min(left, width - 1), min(top, height - 1)
+        pixels = pixels[top : max(bottom, top + 1), left : max(right, left + 1)]
+    method = cv2.INTER_AREA if max(pixels.shape) >= size else cv2.INTER_CUBIC
+    return cv2.resize(pixels, (size, size), interpolation=method)
+
+
+class PixelCache:
+    """Reads through to the original, so a missing or damaged file is simply made again."""
+
+    def __init__(self, folder: Path) -> None:
+        from importlib.metadata import version
+
+        self.folder = folder / digest(file_digest(__file__), version("opencv-python-headless"))[:12]
+
+    def get(self, image: Image, size: int, equalize: bool = False, box: Box | None = None) -> np.ndarray:
+        path = self._path(image.content if box is None else digest(image.content, box), size, equalize)
+        cached = _load(path, size)
+        if cached is not None:
+            return cached
+        original = image.decode()
+        if content_digest(original) != image.content:
+            raise InputError(f"{image.path} changed during the run. Run the command again.")
+        return _store(path, original, size, equalize, box)
+
+    def fill(self, content: str, original: np.ndarray, wanted: Iterable[tuple[int, bool]]) -> None:
+        """Keep these (size, equalize) forms of an image that is decoded anyway."""
+        for size, equalize in wanted:
+            _store(self._path(content, size, equalize), original, size, equalize, None)
+
+    def mask(self, files: str, size: int, box: Box | None) -> np.ndarray:
+        """The union of the mask files, 255 inside."""
+        names = files.splitlines()
+        path = self._path(digest([(name, stamp(name)) for name in names], box), size, False)
+        cached = _load(path, size)
+        if cached is not None:
+            return cached
+        parts = [read_image(name) for name in names]
+        union = np.any([part > part.max() / 2 for part in parts], axis=0)
+        return _store(path, union.astype(np.uint8) * 255, size, False, box)
+
+    def _path(self, name: str, size: int, equalize: bool) -> Path:
+        return self.folder / f"{size}{'e' * equalize}/{name[:2]}/{name}"
+
+
+def _load(path: Path, size: int) -> np.ndarray | None:
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    if len(data) != size * size + 4 or zlib.crc32(data[4:]) != int.from_bytes(data[:4]):
+        return None
+    return np.frombuffer(data, np.uint8, offset=4).reshape(size, size)
+
+
+def _store(path: Path, original: np.ndarray, size: int, equalize: bool, box: Box | None) -> np.ndarray:
+    pixels = shape(original, size, equalize, box)
+    if original.size > pixels.size // 4:  # a thumbnail is quicker to enlarge again than to keep enlarged
+        data = pixels.tobytes()
+        with atomic(path) as temporary:
+            temporary.write_bytes(zlib.crc32(data).to_bytes(4) + data)
+    return pixels

@@ -1,0 +1,54 @@
+"""Resolves `--device` and `--precision`, without loading torch where there is plainly no GPU."""
+
+import ctypes
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmark.errors import InputError, unknown
+
+PRECISIONS = ("auto", "fp32", "bf16")
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str = "cpu"
+    precision: str = "fp32"
+
+    @property
+    def family(self) -> str:
+        return self.device.partition(":")[0]
+
+
+def resolve_hardware(device: str, precision: str) -> Hardware:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        raise unknown("device", device, ("auto", "cpu", "cuda", "cuda:0"))
+    if precision not in PRECISIONS:
+        raise unknown("precision", precision, PRECISIONS)
+    cards = [] if device == "cpu" else _cuda_generations()
+    if device == "cpu" or (device == "auto" and not cards):
+        device, native = "cpu", _cpu_has_bf16()
+    else:
+        index = int(device.partition(":")[2] or 0)
+        if index >= len(cards):
+            raise InputError(f"--device {device} was asked for, but torch finds {len(cards)} CUDA devices here.")
+        device, native = f"cuda:{index}", cards[index] >= 8
+    return Hardware(device, ("bf16" if native else "fp32") if precision == "auto" else precision)
+
+
+def _cuda_generations() -> list[int]:
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return []
+    import torch
+
+    count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    return [torch.cuda.get_device_capability(index)[0] for index in range(count)]
+
+
+def _cpu_has_bf16() -> bool:
+    """Emulated bf16 is slower than fp32."""
+    info = Path("/proc/cpuinfo")
+    return info.exists() and bool(re.search(r"\b(avx512|amx)_bf16\b", info.read_text()))

@@ -1,0 +1,120 @@
+"""The plan for one setup: which entries run, which are skipped and why, and which steps are still to do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchmark.contracts.plugin import describe
+from benchmark.errors import Incompatible, Unavailable
+from benchmark.files import digest
+from benchmark.runner.encoder_steps import EncoderStep
+from benchmark.runner.entries import Entry
+from benchmark.runner.graph import Graph
+from benchmark.runner.steps import Step
+from benchmark.setups.catalog import Layer
+from benchmark.setups.schema import Overrides
+from benchmark.store.files import Store
+
+
+@dataclass
+class Run:
+    """One entry with one seed."""
+
+    entry: Entry
+    name: str
+    seed: int
+    last: Step
+    steps: list[Step]  # with diagnoses
+    parameters: dict[str, Any]
+    budget: str  # empty if the budget changed nothing here
+    overrides: Overrides
+    id: str = ""
+
+
+@dataclass
+class Plan:
+    graph: Graph
+    store: Store
+    exam: dict[str, Any]  # what a board needs to know about the setup
+    runs: list[Run] = field(default_factory=list)
+    skipped: dict[str, Incompatible | Unavailable] = field(default_factory=dict)
+
+    def pending(self) -> list[Run]:
+        return [run for run in self.runs if not self.store.has(run.id)]
+
+    def todo(self) -> list[Step]:
+        steps = {step.key: step for run in self.pending() for step in run.steps}
+        return [step for step in steps.values() if not step.is_done()]
+
+    def pixel_forms(self) -> set[tuple[int, bool]]:
+        """The uncropped (size, equalize) forms that the steps will read."""
+        encoders = [step.encoder for run in self.runs for step in run.steps if isinstance(step, EncoderStep)]
+        inputs = [encoder.input() for encoder in encoders if "pixels" in (*encoder.reads, *encoder.fit_reads)]
+        return {(wanted.size, wanted.equalize) for wanted in inputs if not wanted.crop}
+
+    def lines(self) -> list[str]:
+        cohort, hardware, todo = self.graph.cohort, self.graph.hardware, self.todo()
+        sizes = ", ".join(f"{counts['samples']:,} {split}" for split, counts in self.exam["splits"].items())
+        steps = {step.key for run in self.runs for step in run.steps}
+        names = dict.fromkeys(run.name for run in self.runs if not run.entry.baseline)
+        lines = [f"Plan for {cohort.name} ({sizes}) on {hardware.device} in {hardware.precision}"]
+        lines += [f"  entry  {name}" for name in names]
+        lines += [f"  skip   {name}: {reason}" for name, reason in self.skipped.items()]
+        for name, values in {k: v for run in self.runs for k, v in run.overrides.items()}.items():
+            lines.append(f"  set    {name}: {', '.join(f'{key}={value}' for key, value in values.items())}")
+        lines += [f"  step   {step.title}" for step in todo]
+        return [*lines, f"  {len(todo)} steps to run, {len(steps) - len(todo)} cached"]
+
+
+def make_plan(graph: Graph, store: Store, entries: Sequence[Entry], seeds: Sequence[int], budget: str | None) -> Plan:
+    plan = Plan(graph, store, _exam(graph))
+    samples = digest([graph.cohort.samples[name].tolist() for name in ("source", "view", "age", "sex")])
+    for entry in {entry.name: entry for entry in entries}.values():
+        for seed in [0] if entry.baseline else dict.fromkeys(seeds):
+            try:
+                run = _run(graph, entry, seed, budget)
+            except (Incompatible, Unavailable) as reason:
+                plan.skipped[entry.name] = reason
+                break
+            run.id = digest([step.key for step in run.steps], run.name, entry.key, seed, plan.exam, samples)
+            plan.runs.append(run)
+    return plan
+
+
+def _run(graph: Graph, entry: Entry, seed: int, budget: str | None) -> Run:
+    catalog = graph.catalog
+    layers = (Layer(catalog.registry.budgets[budget] if budget else {}), Layer(graph.cohort.setup.overrides))
+
+    def build(entry: Entry) -> tuple[Step, dict[str, Any]]:
+        if entry.ensembler:
+            ensembler = catalog.build("ensembler", entry.ensembler, layers)
+            steps, members = zip(*map(build, entry.members), strict=True)
+            step = graph.ensemble(ensembler, list(steps), seed, f"combine {entry.name}")
+            return step, {"ensembler": describe(ensembler), "members": members}
+        encoder, head = catalog.build("encoder", entry.encoder, layers), catalog.build("head", entry.head, layers)
+        step = graph.head(encoder, head, seed, layers, f"fit {entry.name}")
+        return step, {"encoder": describe(encoder), "head": describe(head)}
+
+    last, parameters = build(entry)
+    steps = last.lineage()
+    steps += [graph.diagnoses[step.key] for step in steps if step.key in graph.diagnoses]
+    budget = budget if budget and layers[0].used else ""
+    overrides = {name: layers[0].used.get(name, {}) | values for layer in layers for name, values in layer.used.items()}
+    return Run(entry, entry.name + f"@{budget}" * bool(budget), seed, last, steps, parameters, budget, overrides)
+
+
+def _exam(graph: Graph) -> dict[str, Any]:
+    cohort, audit = graph.cohort, graph.files.audit
+    return {
+        "setup": cohort.name,
+        "description": cohort.setup.description,
+        "labels": cohort.setup.labels,
+        "fingerprint": cohort.fingerprint,
+        "images_digest": audit.digest(),
+        "access": sorted({dataset.access for dataset in cohort.datasets}),
+        "datasets": sorted({name for dataset in cohort.datasets for name in (dataset.name, *dataset.derived_from)}),
+        "images": cohort.listed,
+        "full_size": cohort.setup.full_size,
+        "splits": cohort.counts(),
+        "notes": cohort.notes + audit.notes(),
+    }

@@ -1,0 +1,171 @@
+"""A step: a picklable description of work that reads and writes only files."""
+
+from __future__ import annotations
+
+import copy
+import json
+import random
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from filelock import FileLock
+
+from benchmark.contracts.labels import Labels
+from benchmark.contracts.plugin import Plugin, Runtime
+from benchmark.errors import InputError
+from benchmark.runner.device import Hardware
+
+P = TypeVar("P", bound=Plugin)
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    """Labels for the cohort's rows. Those of the test rows are never written to it."""
+
+    path: Path
+    names: tuple[str, ...]
+
+    def load(self, rows: np.ndarray) -> Labels:
+        return Labels.from_truth(self.names, np.load(self.path)[rows])
+
+
+@dataclass(kw_only=True, eq=False)
+class Step:
+    on_device: ClassVar[bool] = False
+
+    folder: Path  # its output; the folder's name is the step's key
+    title: str
+    needs: list[Step] = field(default_factory=list, repr=False)
+    hardware: Hardware = Hardware()
+    threads: int = 1
+    seed: int = 0
+    files: tuple[Path, ...] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"needs": []}  # a worker needs their folders only
+
+    @property
+    def key(self) -> str:
+        return self.folder.name
+
+    @property
+    def scratch(self) -> Path:
+        return self.folder.with_suffix(".work")
+
+    def work(self, out: Path, runtime: Runtime) -> dict[str, Any]:
+        """Write the outputs into `out`, and return facts to keep with them."""
+        raise NotImplementedError
+
+    def facts(self) -> dict[str, Any]:
+        return json.loads((self.folder / "step.json").read_bytes())
+
+    def is_done(self) -> bool:
+        try:
+            return all((self.folder / name).stat().st_size == size for name, size in self.facts()["sizes"].items())
+        except (OSError, ValueError, KeyError):
+            return False
+
+    def share_done(self) -> float:
+        try:
+            return float((self.scratch / "progress").read_text())
+        except (OSError, ValueError):
+            return 0.0
+
+    def lineage(self) -> list[Step]:
+        """This step and all that it rests on, each once, inputs first."""
+        return list({step.key: step for step in self._ancestry()}.values())
+
+    def _ancestry(self) -> Iterator[Step]:
+        for step in self.needs:
+            yield from step._ancestry()
+        yield self
+
+
+def perform(step: Step) -> None:
+    """Run a step unless another process has. Its folder appears whole or not at all."""
+    with FileLock(step.folder.with_suffix(".lock")):
+        if step.is_done():
+            return
+        out = step.scratch / "out"
+        shutil.rmtree(out, ignore_errors=True)
+        out.mkdir(parents=True)
+        hardware = step.hardware
+        runtime = Runtime(hardware.device, hardware.precision, step.threads, step.seed, step.files, step.scratch)
+        runtime.progress = _Reporter(step.scratch / "progress")
+        if step.on_device:
+            configure_torch(runtime)
+        random.seed(step.seed)
+        np.random.seed(step.seed)
+        started = time.perf_counter()
+        facts = step.work(out, runtime) | {"seconds": time.perf_counter() - started}
+        facts["sizes"] = {path.name: path.stat().st_size for path in out.iterdir()}
+        (out / "step.json").write_text(json.dumps(facts))
+        shutil.rmtree(step.folder, ignore_errors=True)
+        out.rename(step.folder)
+        shutil.rmtree(step.scratch)
+
+
+def configure_torch(runtime: Runtime) -> None:
+    import torch
+
+    torch.set_num_threads(runtime.threads)
+    torch.manual_seed(runtime.seed)
+    torch.backends.cudnn.deterministic = True
+    torch.backends.cudnn.allow_tf32 = False  # fp32 means fp32
+    if runtime.device != "cpu":
+        torch.cuda.set_device(runtime.device)
+        torch.use_deterministic_algorithms(True, warn_only=True)
+
+
+class _Reporter:
+    def __init__(self, path: Path) -> None:
+        self.path, self.last = path, 0.0
+
+    def __call__(self, share: float) -> None:
+        if time.monotonic() - self.last > 0.25:
+            self.last = time.monotonic()
+            self.path.write_text(str(share))
+
+
+def started(plugin: P, runtime: Runtime) -> P:
+    """A copy to fit or run, so that the step's description stays as it was planned."""
+    plugin = copy.deepcopy(plugin)
+    plugin.runtime = runtime
+    return plugin
+
+
+def save_fitted(plugins: list[Any], folder: Path) -> None:
+    import cloudpickle
+
+    for plugin in plugins:
+        plugin.runtime = Runtime()
+    with open(folder / "fitted.pickle", "wb") as file:
+        cloudpickle.dump(plugins, file)
+
+
+def load_fitted(folder: Path, runtime: Runtime) -> list[Any]:
+    """Only ever reads what this machine wrote into its private cache."""
+    import cloudpickle
+
+    with open(folder / "fitted.pickle", "rb") as file:
+        plugins = cloudpickle.load(file)
+    for plugin in plugins:
+        plugin.runtime = runtime
+    return plugins
+
+
+def checked(values: Any, rows: int, columns: int | None, what: str, probability: bool = False) -> np.ndarray:
+    """A plugin's output as an array, or the reason why it cannot be used."""
+    values = np.asarray(values)
+    if values.ndim != 2 or len(values) != rows or not values.shape[1] or columns not in (None, values.shape[1]):
+        raise InputError(f"{what} returned the shape {values.shape}, where ({rows}, {columns or 'width'}) was due.")
+    if not np.isfinite(values).all():
+        raise InputError(f"{what} returned NaN or infinite values.")
+    if probability and (values.min() < -1e-6 or values.max() > 1 + 1e-6):
+        raise InputError(f'{what} returned probabilities outside [0, 1]. If they are not, declare scores = "raw".')
+    return values.clip(0, 1) if probability else values

@@ -1,0 +1,1 @@
+"""Setups: the registry, tables, splits, truth and the leakage audit."""
