@@ -1,6 +1,6 @@
 """What every command starts from: the working folder's catalog, places and store."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,8 +68,3 @@ class Project:
                 fetch_dataset(dataset, self.places.data / dataset.name)
             cohort = load_cohort(setup, self.catalog, self.places)
         return cohort
-
-    def publish_pages(
-        self, setup: str, suite: str | None, budget: str | None, skipped: Mapping[str, Exception]
-    ) -> tuple[str, list[Path]]:
-        return "", []

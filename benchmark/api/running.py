@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from benchmark.api.boards import Boards
 from benchmark.api.project import Project, as_list
 from benchmark.errors import InputError, Unavailable, listing, unknown
 from benchmark.progress import say
@@ -102,10 +103,19 @@ def run(
             outcome.steps += [step.title for step in plan.todo()]
             failures = carry_out(plan, executor, job.suite)
             outcome.failed |= {f"{job.setup}: {name}": cause for name, cause in failures.items()}
-            summary, pages = project.publish_pages(job.setup, job.suite, budget, plan.skipped)
-            outcome.summaries.append(summary)
-            outcome.pages += pages
+            if len(failures) < len({run.name for run in plan.runs}):
+                _write_pages(project, job, plan, outcome)
     return outcome
+
+
+def _write_pages(project: Project, job: _Job, plan: Plan, outcome: Outcome) -> None:
+    boards = Boards(project, job.setup)
+    outcome.summaries.append(boards.write())
+    outcome.pages.append(boards.path)
+    if job.suite:
+        ran = {run.entry.key: run.name for run in plan.runs}
+        skipped = {name: str(reason) for name, reason in plan.skipped.items()}
+        outcome.pages.append(boards.write_suite(job.suite, ran, skipped))
 
 
 def _jobs(project: Project, grid: Grid, setups: list[str], suite: str | None, everything: bool) -> list[_Job]:

@@ -11,6 +11,7 @@ from benchmark.runner.encoder_steps import EncoderStep
 from benchmark.runner.entries import Entry
 from benchmark.runner.graph import Graph
 from benchmark.runner.steps import Step
+from benchmark.setups.audit import Audit
 from benchmark.setups.catalog import Layer
 from benchmark.setups.schema import Overrides
 from benchmark.store.files import Store
@@ -67,7 +68,7 @@ class Plan:
 
 
 def make_plan(graph: Graph, store: Store, entries: Sequence[Entry], seeds: Sequence[int], budget: str | None) -> Plan:
-    plan = Plan(graph, store, _exam(graph))
+    plan = Plan(graph, store, describe_exam(graph.files.audit))
     samples = digest([graph.cohort.samples[name].tolist() for name in ("source", "view", "age", "sex")])
     for entry in {entry.name: entry for entry in entries}.values():
         for seed in [0] if entry.baseline else dict.fromkeys(seeds):
@@ -103,16 +104,16 @@ def _run(graph: Graph, entry: Entry, seed: int, budget: str | None) -> Run:
     return Run(entry, entry.name + f"@{budget}" * bool(budget), seed, last, steps, parameters, budget, overrides)
 
 
-def _exam(graph: Graph) -> dict[str, Any]:
-    cohort, audit = graph.cohort, graph.files.audit
+def describe_exam(audit: Audit) -> dict[str, Any]:
+    cohort = audit.cohort
     return {
         "setup": cohort.name,
         "description": cohort.setup.description,
         "labels": cohort.setup.labels,
         "fingerprint": cohort.fingerprint,
-        "images_digest": audit.digest(),
+        "images_digest": audit.digest() if audit.complete else "",
         "access": sorted({dataset.access for dataset in cohort.datasets}),
-        "datasets": sorted({name for dataset in cohort.datasets for name in (dataset.name, *dataset.derived_from)}),
+        "datasets": sorted({name for d in cohort.datasets for name in (d.name, d.source or d.name, *d.derived_from)}),
         "images": cohort.listed,
         "full_size": cohort.setup.full_size,
         "splits": cohort.counts(),

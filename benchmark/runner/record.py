@@ -11,6 +11,7 @@ import numpy as np
 
 import benchmark
 from benchmark.errors import InputError
+from benchmark.files import digest
 from benchmark.runner.encoder_steps import Diagnose, Encode, EncoderStep
 from benchmark.runner.executor import Executor
 from benchmark.runner.graph import score_kind
@@ -104,6 +105,10 @@ def _provenance(plan: Plan, run: Run, suite: str | None) -> dict[str, Any]:
         "entry": run.name,
         "seed": run.seed,
         "entry_key": entry.key,
+        # What must be equal for two seeds to share a row.
+        "recipe": digest(
+            sorted({graph.identities.of(plugin)[0] for plugin in plugins}), run.parameters, graph.hardware
+        ),
         "role": "baseline" if entry.baseline else "entry",
         "encoder": entry.encoder,
         "head": entry.head,

@@ -20,6 +20,8 @@ from benchmark.setups.schema import SPLITS, Setup
 from benchmark.setups.selection import excluded, select
 from benchmark.setups.tables import fold
 
+INDEPENDENT = "were taken as independent. If a patient has several, scores may be too high and intervals too narrow."
+
 
 @dataclass
 class Cohort:
@@ -131,8 +133,7 @@ def _split(images: pd.DataFrame, setup: Setup, tested: bool) -> list[str]:
         unit = "studies" if (images["study"] != "").all() else "images"
         notes.append(
             f"{'There are no patient ids' if nameless.all() else 'Some patient ids are missing'}, "
-            f"so {unit} were taken as independent. "
-            "If a patient has several, scores may be too high and intervals too narrow."
+            f"so {unit} {INDEPENDENT}"
         )
     if tested:
         images["split"] = "test"

@@ -69,7 +69,7 @@ class Ensemble(Model):
 class Column(Model):
     heading: str
     metric: str  # a board's metric, or one of an encoder's diagnostics
-    label: str | None = None  # the mean over labels if absent
+    label: Annotated[list[str], OneOrMore] = []  # its names on different setups; if absent, the mean over labels
 
 
 class Row(Model):
@@ -112,4 +112,5 @@ class Registry(Model):
     encoders: dict[Name, Spec] = {}
     heads: dict[Name, Spec] = {}
     ensemblers: dict[Name, Spec] = {}
+    pretraining: dict[str, list[str]] = {}  # the datasets behind an entry or encoder that does not say
     budgets: dict[Name, Overrides] = {}

@@ -19,7 +19,7 @@ from benchmark.files import atomic, private_folder, write_text
 FORMAT_VERSION = 1
 
 _TEXT = (
-    "run_id setup entry status entry_key role encoder head ensembler budget fingerprint images_digest score_kind "
+    "run_id setup entry status entry_key recipe role encoder head ensembler budget fingerprint images_digest score_kind "
     "device precision command failed_step error"
 )
 _JSON = ["pretrained_on", "parameters", "overrides", "versions", "exam", "diagnostics", "pictures", "remarks"]
@@ -65,6 +65,7 @@ def prediction_table(
 @dataclass(frozen=True)
 class Store:
     root: Path
+    private: bool = True  # published reference predictions are not
 
     def predictions_file(self, run_id: str) -> Path:
         return self.root / "predictions" / f"{run_id}.parquet"
@@ -101,7 +102,10 @@ class Store:
         for run in [run for run in runs if run["run_id"] in run_ids and run["status"] == "complete"]:
             replaced = last_of_entry[run["setup"], run["entry"], run["seed"]] is not run
             if replaced or last_of_setup[run["setup"]]["exam"] != run["exam"]:
-                self.write(run, self.read(self.predictions_file(run["run_id"])).drop_columns("run_id"))
+                self.write(run, self.predictions(run["run_id"]))
+
+    def predictions(self, run_id: str) -> pa.Table:
+        return self.read(self.predictions_file(run_id)).drop_columns("run_id")
 
     def runs(self) -> list[dict[str, Any]]:
         """Every run's provenance, oldest first."""
@@ -142,6 +146,7 @@ class Store:
         return self.root / "runs" / f"{run_id}.parquet"
 
     def _write(self, table: pa.Table, path: Path) -> None:
-        self.folder(path.parent.name)
+        if self.private:
+            self.folder(path.parent.name)
         with atomic(path) as temporary:
             pq.write_table(table, temporary, compression="zstd", write_page_checksum=True)

@@ -41,12 +41,12 @@ def connect(store: Store) -> Any:
     return connection
 
 
-def query(store: Store, text: str, parameters: list[Any] | None = None) -> pa.Table:
+def query(store: Store, text: str) -> pa.Table:
     import duckdb
 
     try:
         with connect(store) as connection:
-            result = connection.execute(text, parameters)
-            return pa.table(result.arrow()) if result is not None and result.description else pa.table({})
+            result = connection.sql(text)
+            return pa.table({} if result is None else result)
     except duckdb.Error as error:
         raise InputError(str(error).strip()) from None
