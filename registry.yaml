@@ -27,7 +27,7 @@ setups:
       vgg19: *tiny
       xception: *tiny
       finetune-resnet18: {<<: *tiny, epochs: 3}
-      betavae-densenet121: &tiny-betavae {<<: *tiny, backbone.epochs: 3, epochs: 4, crop.size: 64}
+      betavae-densenet121: &tiny-betavae {<<: *tiny, backbone.epochs: 3, crop.size: 64}
       betavae-densenet169: *tiny-betavae
       betavae-densenet201: *tiny-betavae
       betavae-inception-resnet-v2: {<<: *tiny-betavae, size: 80, decoder_size: 64}

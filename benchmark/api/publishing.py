@@ -12,7 +12,7 @@ from benchmark.store.files import Store
 
 
 def publish(setup: str | None = None) -> Path:
-    """Copy the ranked entries' val and test predictions to ./leaderboards/reference. Earlier ones of other names stay."""
+    """Copy the ranked entries' predictions to ./leaderboards/reference. Earlier ones of other names stay."""
     project = Project.open()
     setup = choose_setup(project, setup)
     selection = select(setup, project.store, [])

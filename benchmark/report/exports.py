@@ -13,8 +13,16 @@ from benchmark.stats.intervals import Interval
 
 _LATEX = {
     **{mark: "\\" + mark for mark in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "–": "--", "−": "$-$", "[": "{[}", "]": "{]}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "–": "--",
+    "−": "$-$",
+    "[": "{[}",
+    "]": "{]}",
 }
 
 

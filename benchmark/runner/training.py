@@ -42,7 +42,6 @@ def train_network(
     halve_on_plateau: bool = False,
     anneal: bool = False,
     each_epoch: Callable[[int], Data] | None = None,
-    val_loss: Callable[[Any, int], Tensor] | None = None,
 ) -> None:
     """Minimise `loss(batch, epoch)`, a mean over the batch, with Adam. Leaves the network in eval mode.
 
@@ -92,7 +91,7 @@ def train_network(
             raise InputError(f"The training loss became {trained} in epoch {epoch + 1}. Try a smaller `lr`.")
         network.eval()
         torch.manual_seed(runtime.seed)  # the same noise each time, so that epochs compare
-        checked = _mean_loss(val_loss or loss, val, batch_size, epoch, runtime)
+        checked = _mean_loss(loss, val, batch_size, epoch, runtime)
         history.append({"epoch": epoch + 1, "train": trained, "val": checked, "lr": state["lr"]})
         if _epochs_since_best(history) == 0:
             state["best"] = copy.deepcopy(network.state_dict()) if patience is not None else None

@@ -37,7 +37,7 @@ def measure(
     probabilities: bool = False,
     decisions: np.ndarray | None = None,
 ) -> dict[str, Sampled]:
-    """`scores` and `decisions` are (seeds, samples, labels), `thresholds` (seeds, labels), `truth` NaN where ignored."""
+    """`scores` and `decisions` are (seeds, samples, labels), `thresholds` (seeds, labels), `truth` may hold NaN."""
     values: dict[str, list[np.ndarray]] = defaultdict(list)
     behind: dict[str, list[int]] = defaultdict(list)
     for seed, label in np.ndindex(len(scores), truth.shape[1]):

@@ -19,8 +19,8 @@ from benchmark.files import atomic, private_folder, write_text
 FORMAT_VERSION = 1
 
 _TEXT = (
-    "run_id setup entry status entry_key recipe role encoder head ensembler budget fingerprint images_digest score_kind "
-    "device precision command failed_step error"
+    "run_id setup entry status entry_key recipe role encoder head ensembler budget fingerprint images_digest "
+    "score_kind device precision command failed_step error"
 )
 _JSON = ["pretrained_on", "parameters", "overrides", "versions", "exam", "diagnostics", "pictures", "remarks"]
 RUNS = pa.schema(

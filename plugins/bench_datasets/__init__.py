@@ -1,7 +1,7 @@
 """The built-in datasets."""
 
-from bench_datasets.chexpert import CheXpert
 from bench_datasets.chestmnist import ChestMNIST
+from bench_datasets.chexpert import CheXpert
 from bench_datasets.folder import Folder
 from bench_datasets.jsrt import JSRT
 from bench_datasets.kermany import Kermany

@@ -16,7 +16,9 @@ class Standardise(nn.Module):
         std = features.std(0)
         self.register_buffer("mean", features.mean(0))
         # Some of a backbone's features barely move on X-rays, and would be blown up into noise.
-        self.register_buffer("std", std.clamp(min=max(1e-6, 0.01 * std.mean().item())))
+        std = std.clamp(min=max(1e-6, 0.01 * std.mean().item()))
+        # Adam moves each weight by the same step, so thousands of correlated features would fling the latent far out.
+        self.register_buffer("std", std * math.sqrt(max(1, len(std) / 64)))
 
     def forward(self, features: Tensor) -> Tensor:
         return (features - self.mean) / self.std
@@ -59,6 +61,7 @@ class Variational(nn.Module):
     def __init__(self, encoder: nn.Module, width: int, latent: int, size: int) -> None:
         super().__init__()
         self.encoder, self.moments, self.decoder = encoder, nn.Linear(width, 2 * latent), Decoder(latent, size)
+        nn.init.constant_(self.moments.bias[latent:], -4)  # little noise at first, so that the decoder heeds the latent
 
     def posterior(self, source: Tensor) -> tuple[Tensor, Tensor]:
         """Mean and log variance, in fp32: bf16 would round the features to three digits."""
