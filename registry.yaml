@@ -226,6 +226,7 @@ suites:
   crespi2021:
     description: β-VAE latents over five backbones, with tree and neighbour heads, and their ensembles.
     setup: chexpert-5
+    trial: phantom
     data: CheXpert, tested on the 202 frontal images of valid.csv
     fit_on: {encoder: networks, head: heads}
     grids:
@@ -364,6 +365,7 @@ suites:
   wang2018:
     description: Lung crop, VGG16 features and a denoising autoencoder, voting normal, abnormal or uncertain.
     setup: triage
+    trial: phantom-triage
     data: 2,480 images of JSRT, OpenI, Shenzhen and Montgomery, 744 of them for testing
     grids:
       - encoders: vgg16-lungs
@@ -475,6 +477,7 @@ suites:
   mvmff2024:
     description: A VAE on pixels and a β-VAE on backbone features, fused over the frontal and lateral views.
     setup: chexpert-pairs
+    trial: phantom-pairs
     data: 3,113 frontal–lateral pairs of CheXpert, a fifth of them for testing
     grids:
       - heads: softmax

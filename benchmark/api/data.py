@@ -1,15 +1,18 @@
 """`bench data fetch`, `check` and `export`."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 from benchmark.api.project import Project
-from benchmark.errors import unknown
+from benchmark.contracts.dataset import Dataset
+from benchmark.errors import Unavailable, unknown
 from benchmark.files import csv_text, write_text
 from benchmark.setups.audit import Audit
 from benchmark.setups.cohort import build_datasets
 from benchmark.setups.downloads import fetch_dataset
-from benchmark.setups.manifests import how_to_get
+from benchmark.setups.manifests import how_to_get, read_manifest
+from benchmark.setups.places import Places
 from benchmark.setups.schema import SPLITS
 from benchmark.setups.specs import parse_spec
 
@@ -29,12 +32,22 @@ def fetch(name: str, *, data: str | Path | None = None) -> list[str]:
         folder = project.places.data / dataset.name
         if dataset.access in ("private", "synthetic"):
             lines.append(f"{dataset.name} needs no download.")
+        elif _is_there(dataset, project.places):
+            lines.append(f"{dataset.name} is already in {folder}")
         elif dataset.download_size():
             fetch_dataset(dataset, folder)
             lines.append(f"{dataset.name} is in {folder}")
         else:
             lines.append(f"{dataset.name} cannot be fetched for you. {how_to_get(dataset, folder)}")
     return lines
+
+
+def _is_there(dataset: Dataset, places: Places) -> bool:
+    try:
+        listed = read_manifest(dataset, places.data / dataset.name, places, [])
+    except Unavailable:
+        return False
+    return all(map(os.path.exists, listed.images["path"].unique()))
 
 
 def check_data(setup: str | None = None, *, data: str | Path | None = None) -> dict[str, Any]:

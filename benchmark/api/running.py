@@ -78,13 +78,16 @@ def run(
     for job in todo:
         try:
             audit = Audit(project.cohort(job.setup, fetch_small=not dry_run), project.places)
-        except Unavailable as error:
+            audit.refuse_faults()
+        except InputError as error:
+            trial = job.suite and project.catalog.registry.suites[job.suite].trial
+            if trial and isinstance(error, Unavailable):
+                error = Unavailable(f"{error}\nTo try it with no data: bench run --suite {job.suite} --setup {trial}")
             if not job.optional:
-                raise
+                raise error from None
             outcome.skipped[f"{job.setup}: suite {job.suite}"] = str(error)
             say(f"Suite {job.suite} is left out. {error}")
             continue
-        audit.refuse_faults()
         plan = plan_for(job, audit)
         _refuse_hopeless(plan, named=bool(grid.encoders))
         outcome.plan += plan.lines()
@@ -92,7 +95,7 @@ def run(
         planned.append((job, audit, plan))
     if dry_run:
         return outcome
-    say("\n".join(outcome.plan))
+    say("\n".join(outcome.plan) or "None of the suites has its data here, so nothing ran.")
 
     with closing(LocalExecutor(jobs)) as executor:
         for job, audit, plan in planned:

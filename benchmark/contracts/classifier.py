@@ -35,13 +35,13 @@ class Classifier(Head):
         return scores
 
     def _best(self, train: Samples, val: Samples, columns: list[int]) -> Any:
-        train = train.take(train.labels.known[:, columns].all(axis=1))
+        train = train.take(np.flatnonzero(train.labels.known[:, columns].all(axis=1)))
         targets = train.labels.hard[:, columns]
         models = [m.fit(train.features, targets if len(columns) > 1 else targets[:, 0]) for m in self.candidates()]
         for model in models:
             # Threads add up a forest's trees in whatever order they finish, which changes the last bits.
             model.set_params(**{name: 1 for name in model.get_params() if name.endswith("n_jobs")})
-        if len(models) == 1:
+        if len(models) == 1 or not len(val):
             return models[0]
 
         def worth(model: Any) -> float:

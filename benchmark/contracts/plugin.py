@@ -65,6 +65,7 @@ class Plugin:
     name: ClassVar[str]
     requires: ClassVar[tuple[str, ...]] = ()  # optional packages, by import name
     runtime = Runtime()
+    __hash__: ClassVar[Any]  # by identity; mypy would take it for a dataclass that has none
 
     def __init_subclass__(cls) -> None:
         dataclass(cls, kw_only=True, eq=False)
@@ -87,9 +88,9 @@ class Plugin:
 
 
 @cache
-def parameter_types(plugin: type[Plugin]) -> dict[str, Any]:
+def parameter_types(plugin: type) -> dict[str, Any]:
     hints = get_type_hints(plugin, include_extras=True)
-    return {item.name: hints[item.name] for item in dataclasses.fields(plugin)}  # type: ignore[arg-type]
+    return {item.name: hints[item.name] for item in dataclasses.fields(plugin)}
 
 
 def parameters(plugin: Plugin) -> dict[str, Any]:

@@ -80,7 +80,7 @@ def _read_dicom(path: str | Path) -> np.ndarray:
     if data.PhotometricInterpretation == "PALETTE COLOR":
         values = apply_color_lut(values, data)
     if values.ndim == 3:
-        return _scale(values[..., :3] @ np.float32([0.299, 0.587, 0.114]), *_span(values, 16))
+        return _scale(values[..., :3] @ np.array([0.299, 0.587, 0.114], np.float32), *_span(values, 16))
 
     rescaled = data.get("RescaleSlope") not in (None, 1) or data.get("RescaleIntercept") not in (None, 0)
     mapped = rescaled or bool(data.get("ModalityLUTSequence"))

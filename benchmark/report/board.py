@@ -13,7 +13,7 @@ from benchmark.stats.delong import ALPHA, delong
 from benchmark.stats.intervals import Interval, Sampled
 from benchmark.stats.metrics import TRIAGE, measure, within_groups
 
-FEW = 30  # positives or negatives under which intervals are not shown to hold
+FEW = 30  # patients of either class under which tests are not shown to keep their level
 METADATA_BASELINE = "baseline/metadata"
 
 
@@ -127,6 +127,9 @@ class Board:
     @cached_property
     def _sources(self) -> np.ndarray:
         return self.field.samples["source"].factorize()[0]
+
+    def too_few(self, label: int) -> bool:
+        return bool(self.leader.metrics["auroc"].patients[label] < FEW)
 
     def class_counts(self, label: int) -> tuple[int, int]:
         return int((self.field.truth[:, label] == 1).sum()), int((self.field.truth[:, label] == 0).sum())

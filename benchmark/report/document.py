@@ -87,8 +87,8 @@ def figures(blocks: Sequence[Block]) -> list[Figure]:
 
 
 def names(items: Sequence[str], most: int = 10) -> list[Span]:
-    parts: list[Span] = [span for item in items[:most] for span in (", ", Code(item))][1:]
-    return parts + [f" and {len(items) - most} more"] * (len(items) > most)
+    parts: list[Span] = [span for item in items[:most] for span in (", ", Code(item))]
+    return parts[1:] + [f" and {len(items) - most} more"] * (len(items) > most)
 
 
 def number(value: float | None, signed: bool = False) -> str:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from benchmark.files import csv_text
-from benchmark.report.board import FEW, Board, Standing
+from benchmark.report.board import Board, Standing
 from benchmark.report.document import plain
 from benchmark.report.page import ranking
 from benchmark.report.verdict import against_leader, notices, verdict
@@ -28,7 +28,7 @@ _LATEX = {
 
 def to_dict(board: Board) -> dict[str, Any]:
     labels = board.field.labels
-    counts = {label: board.class_counts(j) for j, label in enumerate(labels)}
+    counts = {label: (*board.class_counts(j), board.too_few(j)) for j, label in enumerate(labels)}
     return {
         **{key: board.exam[key] for key in ("setup", "fingerprint", "images_digest", "notes")},
         "split": board.split,
@@ -37,7 +37,7 @@ def to_dict(board: Board) -> dict[str, Any]:
         "leader": board.leader.name,
         "samples": len(board.field.samples),
         "patients": len(board.counts),
-        "labels": {name: {"positives": p, "negatives": n, "few": min(p, n) < FEW} for name, (p, n) in counts.items()},
+        "labels": {name: {"positives": p, "negatives": n, "few": few} for name, (p, n, few) in counts.items()},
         "one_class_labels": board.field.one_class,
         "entries": [_entry(board, row) | _placing(board, row) for row in board.rows],
         "other_images": [_entry(board, row) for row in board.apart],

@@ -91,12 +91,12 @@ def _legend(board: Board) -> str:
 def _caveats(board: Board) -> list[Block]:
     selection, labels = board.selection, board.field.labels
     items: list[Text] = list(board.exam["notes"])
-    few = [label for j, label in enumerate(labels) if min(board.class_counts(j)) < FEW]
+    few = [label for j, label in enumerate(labels) if board.too_few(j)]
     lone = [label for label, count in zip(labels, board.leader.metrics["auroc"].patients, strict=True) if count == 1]
     unscored = sorted({c.name for c in selection.ranked} - {row.name for row in board.rows})
     lists = {
         f"Left out of every mean, for having one class in {board.split}: ": board.field.one_class,
-        f"Too few positives or negatives (under {FEW}) for reliable intervals: ": few,
+        f"Too few positives or negatives (under {FEW} patients) for reliable intervals and tests: ": few,
         "One class is a single patient, whose rank is taken as a random draw in intervals and tests: ": lone,
         "Not ranked, for being scored on other splits or labels (another fingerprint): ": selection.outdated,
         "Some seeds were made by other code, settings or images, and are left out: ": selection.stale_seeds,
@@ -156,7 +156,8 @@ def _labels(board: Board) -> list[Block]:
 def _metrics(board: Board) -> list[Block]:
     blocks: list[Block] = [
         Paragraph(
-            f"Means over labels (95% CI). {NOTHING} marks what is undefined, such as the Brier score of raw scores."
+            f"Means over labels (95% CI). {NOTHING} marks what is undefined, such as the Brier score of raw scores. "
+            "Calibration error runs high on a small set, and so does its interval."
         ),
         _metric_table(board.rows, ("average_precision", "brier", "calibration_error")),
     ]

@@ -110,7 +110,7 @@ def _decisions(board: Board, rows: list[Standing]) -> list[Block]:
             scores, threshold = row.scores.values[0, known, j], row.scores.thresholds[0, j]
             counts = np.bincount(2 * truth + (scores >= threshold), minlength=4)
             cells.append([Code(row.name), label, *(NOTHING if np.isnan(threshold) else f"{n:,}" for n in counts[::-1])])
-            cuts = np.linspace(*np.quantile(scores, [0.02, 0.98]), 50)
+            cuts = np.linspace(np.quantile(scores, 0.02), np.quantile(scores, 0.98), 50)
             for name, side, colour in (("abnormal", True, figures.COLOURS[5]), ("normal", False, figures.COLOURS[0])):
                 called = (scores >= cuts[:, None]) == side
                 right = (called & (truth == side)).sum(axis=1)

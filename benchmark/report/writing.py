@@ -43,7 +43,7 @@ class Pages:
     def write_index(self) -> None:
         pages = [page for page in map(_read, self.store.folder("pages").glob("*.json")) if page]
         pages = sorted((p for p in pages if (self.folder / f"{p['name']}.md").exists()), key=lambda page: page["name"])
-        rows = []
+        rows: list[list[Any]] = []
         for page in pages:
             if line := page["facts"].get("index"):
                 inner = [p["name"] for p in pages if p["name"].startswith(f"{page['name']}/")]

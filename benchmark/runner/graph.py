@@ -92,6 +92,8 @@ class Graph:
 
     def ensemble(self, ensembler: Ensembler, members: list[Step], seed: int, title: str) -> Step:
         self._refuse_if_declined(ensembler, list(self.cohort.images))
+        if not len(self.files.val) and type(ensembler).fit is not Ensembler.fit:
+            raise Incompatible(f"{ensembler.name} is fitted on val, which is empty")
         for member in members:
             if score_kind(member) not in ensembler.accepts:
                 raise Incompatible(f"{ensembler.name} does not take the {score_kind(member)} scores of {member.title}")
@@ -115,6 +117,8 @@ class Graph:
         self._refuse_if_declined(encoder, [use.view])
         if wrong := (set(encoder.reads) - _FIELDS) or (set(encoder.fit_reads) - _FIELDS - {"labels", "masks"}):
             raise InputError(f"Encoder {encoder.name} cannot read {wrong.pop()!r} there.")
+        if any(inner.views not in ("all", encoder.views) for inner in encoder.inputs().values()):
+            raise InputError(f"`views` holds for a whole entry. Set it on {encoder.name}, not on its input.")
         if encoder.fit_on != "train":
             use = replace(use, fit_on=encoder.fit_on)
         fitted = self._fit(encoder, use) if encoder.needs_fit() else None
@@ -134,7 +138,7 @@ class Graph:
         fields = {*encoder.reads, *encoder.fit_reads}
         train, val, _ = self._splits(fields, use).values()
         if not len(train):
-            raise Incompatible(f"{encoder.name} needs {'lung masks on ' * ('masks' in fields)}training images")
+            raise Incompatible(f"{encoder.name} needs lung masks, and none of its training images has one")
         inputs = [self.encode(inner, use, self.files.all) for inner in encoder.inputs().values()]
         reads = [self.files.read(use.view, fields, rows) for rows in (train, val)]
         return self._encoder_step(FitEncoder, encoder, use, fields, reads, inputs, None, train=train, val=val)

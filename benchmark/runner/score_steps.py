@@ -63,7 +63,7 @@ class FitHead(Step):
         features = [_joined(self.features, self.train), *(_joined(views, copied) for views in self.train_copies)]
         rows = np.concatenate([self.train, *[copied] * len(self.train_copies)])
         samples = Samples(np.concatenate(features), self.labels.load(rows))
-        return samples.take(samples.labels.known.any(axis=1))
+        return samples.take(np.flatnonzero(samples.labels.known.any(axis=1)))
 
 
 @dataclass(kw_only=True, eq=False)

@@ -120,7 +120,10 @@ class CohortFiles:
             return self.train
         if name not in parts:
             raise Incompatible(str(unknown("part", name, ["train", *parts], f" of setup {self.cohort.name}")))
-        return self.train[self.cohort.samples["part"].to_numpy()[self.train] == name]
+        rows = self.train[self.cohort.samples["part"].to_numpy()[self.train] == name]
+        if not len(rows):
+            raise Incompatible(f"no training patient falls into the part {name}")
+        return rows
 
     def masked(self, view: str, rows: np.ndarray) -> np.ndarray:
         return rows[(self.cohort.images[view]["mask"] != "").to_numpy()[rows]]
@@ -139,13 +142,12 @@ class CohortFiles:
                 writer(file)
 
     def refuse_empty_splits(self) -> None:
-        for name, rows in (("train", self.train), ("val", self.val), ("test", self.test)):
+        for name, rows in (("train", self.train), ("test", self.test)):
             if not len(rows):
                 raise InputError(
                     f"Setup {self.cohort.name} has no {name} samples among its {len(self.all):,}. "
                     "Add patients, or change the shares under `split`."
                 )
-        for name, rows in (("train", self.train), ("test", self.test)):
             values = self.cohort.truth[rows]
             if not ((values == 1).any(axis=0) & (values == 0).any(axis=0)).any():
                 hint = " If an empty cell means no, set `blank: negative`." * (self.cohort.setup.blank == "drop")

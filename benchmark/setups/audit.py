@@ -67,7 +67,8 @@ class Audit:
 
             def read(item: str, dataset: Dataset = self.cohort.datasets[index]) -> str | None:
                 try:
-                    original = Image(*where[item], dataset).decode()
+                    path, frame = where[item]
+                    original = Image(path, frame, dataset).decode()
                 except (InputError, OSError) as error:
                     self.unreadable.append(str(error))
                     return None

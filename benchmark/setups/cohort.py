@@ -45,7 +45,7 @@ class Cohort:
     def parents(self) -> dict[str, str]:
         spelt = {fold(label): label for label in self.raw.columns}
         links = [(fold(child), fold(parent)) for dataset in self.datasets for child, parent in dataset.parents.items()]
-        return {spelt[child]: spelt[parent] for child, parent in links}
+        return {spelt[child]: spelt[parent] for child, parent in links if child in spelt and parent in spelt}
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -95,7 +95,8 @@ def load_cohort(name: str, catalog: Catalog, places: Places) -> Cohort:
         manifest.images["dataset"] = index
         notes += _split(manifest.images, setup, tested=index >= len(setup.dataset))
     images = pd.concat([manifest.images for manifest in manifests], ignore_index=True)
-    raw = pd.concat([manifest.labels for manifest in manifests], ignore_index=True)
+    # Only labels that all the datasets have: one that a dataset lacks is unknown there, not blank.
+    raw = pd.concat([manifest.labels for manifest in manifests], ignore_index=True, join="inner")
     if len(repeated := images["id"][images["id"].duplicated()]):
         raise InputError(f"Setup {name}: more than one image has the id {listing(repeated.unique())}.")
 
@@ -120,6 +121,8 @@ def load_cohort(name: str, catalog: Catalog, places: Places) -> Cohort:
     scored = raw.loc[first.index].set_axis(samples["id"])
     unlabelled = (images["split"] != "") & raw[setup.labels].isna().all(axis=1)
     notes += _label_notes(scored[setup.labels], setup, int(unlabelled.sum()))
+    if not (samples["split"] == "val").any():
+        notes.append("No patient fell into val, so nothing is tuned, stopped early or given a threshold.")
     views = {view: table.reset_index(drop=True) for view, table in views.items()}
     return Cohort(name, setup, datasets, samples, views, scored, len(images), list(dict.fromkeys(notes)), warnings)
 

@@ -16,10 +16,6 @@ _TEXT = ("id", "path", "patient", "study", "view", "source", "sex", "split", "ma
 _CHOICES = {"view": ("", "PA", "AP", "frontal", "lateral"), "sex": ("", "F", "M"), "split": ("", *SPLITS)}
 
 
-def dataset_folder(dataset: Dataset, setup: Setup, places: Places) -> Path:
-    return setup._folder if dataset.access == "private" else places.data / dataset.name
-
-
 def how_to_get(dataset: Dataset, folder: Path) -> str:
     if dataset.download_size():
         return f"Get it with `bench data fetch {dataset.name}`."
@@ -27,19 +23,24 @@ def how_to_get(dataset: Dataset, folder: Path) -> str:
     return f"{action} at {dataset.homepage} , then unpack {dataset.expects} anywhere under {folder}."
 
 
-def load_manifest(dataset: Dataset, setup: Setup, places: Places) -> Manifest:
-    folder = dataset_folder(dataset, setup, places)
+def read_manifest(dataset: Dataset, folder: Path, places: Places, labels: list[str]) -> Manifest:
     scratch = places.cache("datasets", dataset.access == "private") / dataset.name
     scratch.mkdir(exist_ok=True)
     try:
         if dataset.access == "open" and (folder / UNFINISHED).exists():
             raise Unavailable(f"an unfinished download (its {UNFINISHED} folder is still there)")
-        manifest = dataset.manifest(folder, scratch, setup.labels)
+        manifest = dataset.manifest(folder, scratch, labels)
         if manifest.images.empty:
             raise Unavailable("no images")
     except Unavailable as error:
         hint = "" if dataset.access == "private" else f" {how_to_get(dataset, folder)}"
         raise Unavailable(f"Dataset {dataset.name}: found {error} under {folder}.{hint}") from None
+    return manifest
+
+
+def load_manifest(dataset: Dataset, setup: Setup, places: Places) -> Manifest:
+    folder = setup._folder if dataset.access == "private" else places.data / dataset.name
+    manifest = read_manifest(dataset, folder, places, setup.labels)
     manifest.images = _completed(manifest.images.reset_index(drop=True), dataset)
     manifest.labels = _named(manifest.labels.reset_index(drop=True).astype(np.float32), dataset, setup)
     if len(manifest.labels) != len(manifest.images) or not manifest.labels.fillna(0).isin([-1, 0, 1]).all(axis=None):

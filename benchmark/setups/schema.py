@@ -94,6 +94,7 @@ class Comparison(Model):
 class Suite(Model):
     description: str = ""
     setup: Name | None = None  # its home
+    trial: Name | None = None  # a setup that needs no data
     includes: list[Name] = []  # other suites, each on its own home
     grids: list[Grid] = []
     ensembles: dict[Name, Ensemble] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
@@ -18,7 +19,8 @@ class Pairs:
 
     diff: np.ndarray
     se: np.ndarray
-    freedom: np.ndarray  # infinite without seeds
+    freedom: np.ndarray  # degrees of freedom from the seeds: infinite with a single one
+    strict_freedom: np.ndarray  # from the seeds and the patients
 
     @property
     def z(self) -> np.ndarray:
@@ -26,15 +28,18 @@ class Pairs:
 
     @property
     def p(self) -> np.ndarray:
-        below = -np.abs(self.z)
-        return 2 * np.where(np.isinf(self.freedom), ndtr(below), stdtr(np.minimum(self.freedom, 1e12), below))
+        return _two_sided(self.z, self.freedom)
 
     @property
     def adjusted(self) -> np.ndarray:
-        """By Holm's method, over every pair."""
+        """By Holm's method, over every pair.
+
+        That leans on the far tails, where the normal curve is too thin for a few dozen patients: with 15
+        positive ones it raised a false alarm on a quarter of boards. So z is read against t here.
+        """
         upper = np.triu_indices(len(self.diff), 1)
         adjusted = np.ones_like(self.diff)
-        adjusted[upper] = adjusted.T[upper] = holm(self.p[upper])
+        adjusted[upper] = adjusted.T[upper] = holm(_two_sided(self.z[upper], self.strict_freedom[upper]))
         return adjusted
 
     def ranks(self) -> np.ndarray:
@@ -47,6 +52,10 @@ class Pairs:
         """The true difference that the unadjusted test would find with 80% power."""
         freedom, levels = self.freedom[a, b], np.array([1 - ALPHA / 2, 0.8])
         return float((ndtri(levels) if np.isinf(freedom) else stdtrit(freedom, levels)).sum() * self.se[a, b])
+
+
+def _two_sided(z: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+    return 2 * np.where(np.isinf(freedom), ndtr(-np.abs(z)), stdtr(np.minimum(freedom, 1e12), -np.abs(z)))
 
 
 def holm(p: np.ndarray) -> np.ndarray:
@@ -83,6 +92,7 @@ class _Label:
         # A patient with both classes adds a cross term, which Obuchowski scales by all the patients.
         cross = a @ b.T
         self.correction = (total / max(total - 1, 1) - scale_a * scale_b) * (cross + cross.T)
+        self.freedom = max(1, min(m, n) - 1)
         self.lone = LONE_VARIANCE * ((m == 1) + (n == 1))
         self.chance = (m + n + 1) / (12 * m * n)  # the variance of an AUROC of random scores
 
@@ -90,9 +100,7 @@ class _Label:
 def _pairs(labels: list[_Label]) -> Pairs:
     count = len(labels)
     influence = sum(label.influence for label in labels) / count
-    covariance = influence @ np.transpose(influence) + sum(label.correction for label in labels) / count**2
-    own = np.diag(covariance)
-    variance = (own[:, None] + own - 2 * covariance).clip(min=0)
+    variance = sampling = _of_differences(influence, sum(label.correction for label in labels) / count**2)
     seeds = [np.mean(each, axis=0) for each in zip(*(label.aurocs for label in labels), strict=True)]
     aurocs = np.array([values.mean() for values in seeds])
     diff = aurocs[:, None] - aurocs
@@ -107,5 +115,16 @@ def _pairs(labels: list[_Label]) -> Pairs:
     variance = variance + between[:, None] + between
     doubt = between**2 / np.array([max(1, len(values) - 1) for values in seeds])
     doubt = doubt[:, None] + doubt
-    freedom = np.divide(variance**2, doubt, out=np.full_like(variance, np.inf), where=doubt > 0)
-    return Pairs(diff, np.where(flat & (diff == 0), 0, np.sqrt(variance)), freedom)
+    # Satterthwaite's rule, with the sampling variance shared out among the labels.
+    each = np.array([_of_differences(label.influence, label.correction) for label in labels])
+    shares = sampling * each / each.sum(axis=0).clip(min=1e-300)
+    strict = doubt + sum(share**2 / label.freedom for share, label in zip(shares, labels, strict=True))
+    freedoms = (np.divide(variance**2, d, out=np.full_like(variance, np.inf), where=d > 0) for d in (doubt, strict))
+    return Pairs(diff, np.where(flat & (diff == 0), 0, np.sqrt(variance)), *freedoms)
+
+
+def _of_differences(influence: Any, correction: Any) -> np.ndarray:
+    """The variance of each pair's difference."""
+    covariance = influence @ influence.T + correction
+    own = np.diag(covariance)
+    return (own[:, None] + own - 2 * covariance).clip(min=0)

@@ -16,7 +16,8 @@ class Anatomy:
 
     @classmethod
     def draw(cls, random: np.random.Generator) -> "Anatomy":
-        return cls(*random.normal(1, (0.04, 0.04, 0.07)), random.uniform(0, 2 * np.pi))
+        width, height, heart = random.normal(1, (0.04, 0.04, 0.07))
+        return cls(width, height, heart, random.uniform(0, 2 * np.pi))
 
 
 class Film:

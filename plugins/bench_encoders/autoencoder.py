@@ -74,7 +74,7 @@ class Autoencoder(Encoder):
             "test": (splits["test"], 0.0),
             "noisy": (splits["test"], noise),
         }
-        found = {}
+        found: dict[str, Any] = {}
         for name, (rows, deviation) in cases.items():
             errors = torch.cat([self.error(batch, deviation) for batch in rows.spread(2048).batches(4)])
             found |= {f"{name}_mse": errors.mean().item(), f"{name}_mse_sd": errors.std(correction=0).item()}

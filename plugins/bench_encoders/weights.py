@@ -32,7 +32,7 @@ def locate_weights(model: str, init: str, download: bool) -> list[Path] | None:
             f"ImageNet weights for {model} could not be downloaded ({type(error).__name__}). "
             "Add init=scratch to start from random weights, or init=FILE to use weights that you have."
         ) from None
-    return path and [path]
+    return [path] if path else None
 
 
 def _from_hub(repository: str, download: bool) -> Path | None:

@@ -1,0 +1,70 @@
+"""Plugins that run in no time, some of them faulty on purpose."""
+
+import os
+
+import numpy as np
+
+from benchmark import Encoder, Head, Input, hookimpl
+
+
+class Thumbnail(Encoder):
+    name = "thumbnail"
+    size: int = 4
+
+    def input(self):
+        return Input(self.size)
+
+    def encode(self, batch):
+        return batch.pixels.flatten(1)
+
+
+class Centred(Thumbnail):
+    """Learns from labels, and remembers whom it met."""
+
+    name = "centred"
+    fit_reads = ("labels", "ids")
+
+    def fit(self, train, val):
+        self.met = {name: rows.take(np.arange(len(rows))).ids for name, rows in (("train", train), ("val", val))}
+        self.shift = float(train.labels.soft.mean())
+
+    def encode(self, batch):
+        return batch.pixels.flatten(1) - self.shift
+
+    def diagnose(self, splits):
+        met = {*self.met["train"], *self.met["val"]}
+        tested = splits["test"].take(np.arange(len(splits["test"]))).ids
+        return {"trained_on": len(self.met["train"]), "test_rows_met": len(met & set(tested))}
+
+
+class Peeker(Thumbnail):
+    name = "peeker"
+
+    def encode(self, batch):
+        return batch.labels
+
+
+class Faulty(Head):
+    name = "faulty"
+    fault: str = "raise"
+
+    def fit(self, train, val):
+        if self.fault == "raise":
+            raise RuntimeError("no luck")
+        if self.fault == "crash":
+            os._exit(3)
+
+    def predict(self, features):
+        return {"nan": np.full((len(features), 1), np.nan), "shape": np.zeros((3, 1))}.get(
+            self.fault, features[:, :1] + 2
+        )
+
+
+@hookimpl
+def bench_encoders():
+    return [Thumbnail, Centred, Peeker]
+
+
+@hookimpl
+def bench_heads():
+    return [Faulty]
