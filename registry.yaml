@@ -36,7 +36,7 @@ setups:
       vgg16-lungs: *tiny
       csdae: &tiny-autoencoder {size: 64, patch: 32, steps: 300, lr: 0.003}
       ae: *tiny-autoencoder
-      vae: {size: 32, epochs: 15, batch_size: 16}
+      vae: {size: 32, epochs: 15, batch_size: 16, beta: 0.02}
       feature-betavae: {decoder_size: 32, epochs: 8, batch_size: 16}
 
   phantom-triage:
@@ -214,7 +214,7 @@ budgets:
     vgg16-lungs: {size: 224}
     csdae: &light-autoencoder {size: 256, patch: 32, steps: 1500, lr: 0.001}
     ae: *light-autoencoder
-    vae: {size: 32, epochs: 8, batch_size: 32}
+    vae: {size: 32, epochs: 8, batch_size: 32, beta: 0.02}  # β shrinks with the pixels that the error is summed over
     feature-betavae: {size: 128, decoder_size: 32, epochs: 5, batch_size: 32}
 
 # Published figures are the papers' own. They are shown beside ours and never ranked.

@@ -82,7 +82,7 @@ def test_nlm_readings_masks_and_the_external_test(data):
         [35, 32, 16 / 12, 64 / 365.25]
     )
     assert (pooled.samples["age"][:24] == 40).all()
-    assert pooled.images["image"]["mask"].str.count("Mask/").tolist() == [2] * 24 + [0] * 24
+    assert pooled.images["image"]["mask"].str.count("ManualMask/").tolist() == [2] * 24 + [0] * 24
     external = cohort("shenzhen-to-montgomery").samples
     assert ((external["source"] == "montgomery") == (external["split"] == "test")).all()
 
@@ -174,7 +174,7 @@ def test_known_counts_of_the_real_data(setup, label, samples, positives, tested)
     report = benchmark.check_data(setup, data=SHARED / "data")
     assert (total(report), total(report, label), report["missing_images"]) == (samples, positives, 0)
     assert tested in (None, report["splits"]["test"]["samples"])
-    assert setup != "pneumoniamnist" or report["left_out_of_training"] == 8
+    assert setup != "pneumoniamnist" or report["left_out_of_training"] == 10  # 8 images, two of them twice
     assert setup != "nih-14" or total(report, "patients") == 1100
 
 

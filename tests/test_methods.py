@@ -158,7 +158,7 @@ def test_resampling_balances_the_classes(method):
         "knn-tuned",
         "logreg",
         "svm",
-        "mlp:lr=0.01,width=8,epochs=40",
+        "mlp:lr=0.003,width=32,epochs=40,batch_size=16",
         "softmax:lr=0.05",
     ],
 )

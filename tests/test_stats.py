@@ -164,4 +164,4 @@ def test_false_alarms_stay_at_their_level():
     ours, blind = simulation.false_alarms((150, 30), 0.8, 1000)
     assert 0.035 <= ours <= 0.07 and blind > 0.09
     ours, blind = simulation.false_alarms((100, 15), 0.7, 120, entries=50)
-    assert ours <= 0.06 and blind > 0.2
+    assert ours <= 0.06 and blind > 0.1

@@ -29,7 +29,7 @@ def dicom_headers(paths: Sequence[str], scratch: Path) -> pd.DataFrame:
     """
     memo = FileMemo(scratch / f"headers-{file_digest(__file__)}.json", paths, paths)
     memo.fill(_header, "Reading headers")
-    headers = pd.DataFrame([memo.get(path) or {} for path in paths], columns=list(_TAGS)).fillna("").astype(str)
+    headers = pd.DataFrame([memo.get(path) or {} for path in paths], columns=list(_TAGS), dtype=object).fillna("")
     born, taken = (pd.to_datetime(headers[name], format="%Y%m%d", errors="coerce") for name in ("born", "taken"))
     years = ((taken - born).dt.days // 365.25).map("{:.0f}".format, na_action="ignore").astype(object).fillna("")
     headers["age"] = headers["age"].mask(headers["age"] == "", years)

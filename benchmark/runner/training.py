@@ -41,6 +41,7 @@ def train_network(
     patience: int | None = None,
     halve_on_plateau: bool = False,
     anneal: bool = False,
+    watch: Callable[[], float] | None = None,
     each_epoch: Callable[[int], Data] | None = None,
 ) -> None:
     """Minimise `loss(batch, epoch)`, a mean over the batch, with Adam. Leaves the network in eval mode.
@@ -48,6 +49,7 @@ def train_network(
     `min_steps` adds epochs on a small set. With `patience`, training stops after that many epochs
     without a new lowest loss on `val`, and the best epoch's weights are kept. `anneal` lowers the
     rate to zero along a cosine. `each_epoch` gives that epoch's view of `train`, for augmentation.
+    `watch` gives a figure to go by in place of the loss on `val`; lower is better.
     """
     import torch
 
@@ -91,7 +93,7 @@ def train_network(
             raise InputError(f"The training loss became {trained} in epoch {epoch + 1}. Try a smaller `lr`.")
         network.eval()
         torch.manual_seed(runtime.seed)  # the same noise each time, so that epochs compare
-        checked = _mean_loss(loss, val, batch_size, epoch, runtime)
+        checked = watch() if watch and len(val) else _mean_loss(loss, val, batch_size, epoch, runtime)
         history.append({"epoch": epoch + 1, "train": trained, "val": checked, "lr": state["lr"]})
         if _epochs_since_best(history) == 0:
             state["best"] = copy.deepcopy(network.state_dict()) if patience is not None else None

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import yaml
 from pydantic import ValidationError
 
 from benchmark.errors import InputError, unknown
-from benchmark.setups import schema
 from benchmark.setups.schema import Registry
 
 FILE_NAME = "registry.yaml"
@@ -45,12 +44,19 @@ def read_registry(path: Path) -> Registry:
         fault = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
         place = [str(part) for part in fault["loc"]]
         if fault["type"] == "extra_forbidden":
-            keys = {key for model in schema.Model.__subclasses__() for key in model.model_fields}
-            raise unknown("key", place[-1], keys - {place[-1]}, f" at {'.'.join(place)} in {path}") from None
+            raise unknown("key", place[-1], _keys_at(place[:-1]), f" at {'.'.join(place)} in {path}") from None
         raise InputError(f"{path}: {'.'.join(place) or 'top level'}: {fault['msg']}.") from None
     for setup in registry.setups.values():
         setup._folder = path.parent.absolute()
     return registry
+
+
+def _keys_at(place: list[str]) -> list[str]:
+    """The keys that the schema allows there."""
+    kind: Any = Registry
+    for part in place:
+        kind = kind.model_fields[part].annotation if get_origin(kind) is None else get_args(kind)[-1]
+    return list(kind.model_fields)
 
 
 def load_registries(packages: Iterable[Path], folder: Path) -> tuple[Registry, list[str]]:

@@ -37,7 +37,7 @@ def format_spec(name: str, given: dict[str, Any]) -> str:
 
 
 def _format(value: Any) -> str:
-    if isinstance(value, str) and "," in value:
+    if isinstance(value, str) and set(value) & set(",[]{}'\""):
         return "'" + value.replace("'", "''") + "'"
     return yaml.safe_dump(value, default_flow_style=True, width=10**6, allow_unicode=True).removesuffix("...\n").strip()
 

@@ -78,10 +78,9 @@ class TableDataset(Dataset):
 
         patients = manifest.images["patient"].set_axis(rows)
         if patients.notna().any():
-            nameless = rows[
-                patients.isna() & [os.path.isfile(file) for file in images["path"].where(patients.isna(), "")]
-            ]
-            table.refuse((row, "the patient is not given, though other rows have one") for row in nameless.unique())
+            nameless = images["path"][patients.isna().to_numpy()]
+            found = dict.fromkeys(row for row, file in nameless.items() if os.path.isfile(file))
+            table.refuse((row, "the patient is not given, though other rows have one") for row in found)
             _refuse_look_alikes(table, patients.dropna())
         return manifest
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from benchmark import Count, Head, Positive, Samples, train_network
+from benchmark import Count, Head, Positive, Samples, auroc, train_network
 
 
 class Neural(Head):
     epochs: Count = 200
-    patience: Count | None = None  # epochs without a better val loss before it stops
+    patience: Count | None = None  # epochs without a better AUROC on val before it stops
     batch_size: Count = 128
     lr: Positive = 1e-3
 
@@ -35,8 +35,14 @@ class Neural(Head):
             features, targets, known = map(torch.from_numpy, (batch.features, batch.labels.soft, batch.labels.known))
             return (self.cell_losses(self.network(features), targets) * known).mean() + self.penalty()
 
+        def disorder() -> float:
+            """Resampling shifts the prevalence, so the loss on val would favour a network that has barely learnt."""
+            scores, hard = self.predict(val.features), val.labels.hard
+            aurocs = [auroc(hard[known, j], scores[known, j]) for j, known in enumerate(val.labels.known.T)]
+            return np.nan if np.isnan(aurocs).all() else 1 - float(np.nanmean(aurocs))
+
         options: dict[str, Any] = {"batch_size": self.batch_size, "lr": self.lr, "patience": self.patience}
-        train_network(self.network, loss, train, val, self.runtime, epochs=self.epochs, **options)
+        train_network(self.network, loss, train, val, self.runtime, epochs=self.epochs, watch=disorder, **options)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         import torch
