@@ -172,16 +172,32 @@ encoders:
   resnet18: timm:model=resnet18.a1_in1k
   resnet50: timm:model=resnet50.a1_in1k
   resnet101: timm:model=resnet101.a1h_in1k
-  vgg16: timm:model=vgg16.tv_in1k,pool=mean
-  vgg19: timm:model=vgg19.tv_in1k,pool=mean
+  vgg16: timm:model=vgg16.tv_in1k,pool=avg
+  vgg19: timm:model=vgg19.tv_in1k,pool=avg
   xception: timm:model=legacy_xception.tf_in1k
   finetune-resnet18: finetune:model=resnet18.a1_in1k,lr=0.001
+
+  dinov2-small:
+    {plugin: transformers, model: facebook/dinov2-small, revision: ed25f3a31f01632728cabb09d1542f84ab7b0056,
+     license: Apache-2.0, pretraining: [lvd-142m]}
+  rad-dino:
+    {plugin: transformers, model: microsoft/rad-dino, revision: 110cbc18d5133582e320b43d53bf5c44e410c936,
+     license: MSRLA, pretraining: [nih, chexpert, mimic, padchest, brax, lvd-142m]}
+  medsiglip:
+    {plugin: transformers, model: google/medsiglip-448, revision: 9cea28a1a1195f665105faa6e8544c112fd960a4,
+     license: Health AI Developer Foundations terms, pretraining: [mimic, "?"]}  # ?: and data that is not public
+  biomedclip:
+    {plugin: open-clip, model: microsoft/BiomedCLIP-PubMedBERT_256-vit_base_patch16_224,
+     revision: 9f341de24bfb00180f1b847274256e9b65a3a32e, license: MIT, pretraining: [pmc-15m]}
+  xrv-densenet121:
+    {plugin: torchxrayvision, model: densenet121-res224-all, license: Apache-2.0,
+     pretraining: [nih, padchest, chexpert, mimic, openi, rsna]}
 
   # crespi2021
   betavae-densenet121:
     plugin: betavae
     backbone: &supervised
-      {plugin: finetune, model: densenet121.ra_in1k, crop: template, normalize: false,
+      {plugin: finetune, model: densenet121.ra_in1k, crop: template, mean: 0, std: 1,
        labels: all, hierarchy: true, uncertain: smooth}
   betavae-densenet169: {plugin: betavae, backbone: {<<: *supervised, model: densenet169.tv_in1k}}
   betavae-densenet201: {plugin: betavae, backbone: {<<: *supervised, model: densenet201.tv_in1k}}
@@ -214,7 +230,7 @@ budgets:
     vgg16-lungs: {size: 224}
     csdae: &light-autoencoder {size: 256, patch: 32, steps: 1500, lr: 0.001}
     ae: *light-autoencoder
-    vae: {size: 32, epochs: 8, batch_size: 32, beta: 0.02}  # β shrinks with the pixels that the error is summed over
+    vae: {size: 32, epochs: 8, batch_size: 32}
     feature-betavae: {size: 128, decoder_size: 32, epochs: 5, batch_size: 32}
 
 # Published figures are the papers' own. They are shown beside ours and never ranked.

@@ -4,12 +4,15 @@ import csv
 import hashlib
 import io
 import json
+import math
 import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 
 def digest(*parts: object) -> str:
@@ -62,6 +65,21 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
         for row in rows
     )
     return text.getvalue()
+
+
+def json_text(value: Any) -> str:
+    return json.dumps(_finite(value), indent=2, default=str, ensure_ascii=False) + "\n"
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    if isinstance(value, Decimal):  # DuckDB's sums of whole numbers
+        return int(value) if value == int(value) else float(value)
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def private_folder(path: Path) -> Path:

@@ -55,7 +55,7 @@ def work(tmp_path, monkeypatch, session_cache):
     monkeypatch.setenv("BENCH_CACHE", str(session_cache))
     monkeypatch.setenv("TORCH_HOME", str(tmp_path / "torch"))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    for module in ("running", "importing"):
+    for module in ("running", "importing", "prediction"):
         monkeypatch.setattr(f"benchmark.api.{module}.LocalExecutor", InlineExecutor)
     monkeypatch.setattr("benchmark.api.boards.shipped", lambda name: tmp_path / "shipped" / name)
     look_up = socket.getaddrinfo

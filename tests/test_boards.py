@@ -56,9 +56,14 @@ def test_imported_scores_rank_as_scikit_learn_says(bench, predictions):
     assert "not distinguishable from `same`" in page and "equal" not in page and "baseline" not in page
     assert "mine.md" in Path("leaderboards/README.md").read_text()
 
-    assert benchmark.compare("good", "same")["mean"] | {"se": 0} == dict(
-        diff=0, z=0, p=1, se=0, ci=[0, 0], detectable=0
-    )
+    assert benchmark.compare("good", "same")["mean"] == {
+        "diff": 0,
+        "z": 0,
+        "p": 1,
+        "se": 0,
+        "ci": [0, 0],
+        "detectable": 0,
+    }
     test = bench("compare", "fair", "good", "--format", "json").json["mean"]
     assert test["diff"] == pytest.approx(found["fair"]["gap"]) and test["z"] < -2
     assert test["detectable"] == pytest.approx(2.8016 * test["diff"] / test["z"], rel=1e-4)

@@ -116,22 +116,14 @@ def test_mimic(data):
 
 
 def test_nih_with_its_official_list(data):
-    names = [f"{patient:08d}_000.png" for patient in range(1, 21)]
-    for number, name in enumerate(names):
-        save(data / f"nih/images_00{1 + number % 2}/images/{name}", picture(number))
-    columns = {"Image Index": names, "Finding Labels": ["Edema|Mass", "No Finding"] * 10, "Patient ID": range(1, 21)}
-    columns |= {"Patient Age": "058Y", "Patient Gender": "F", "View Position": "PA"}
-    pd.DataFrame(columns).to_csv(data / "nih/Data_Entry_2017.csv", index=False)
-    (data / "nih/test_list.txt").write_text("\n".join(names[:6]))
+    trees.nih(data / "nih")
     report = benchmark.check_data("nih-14")
     assert report["splits"]["test"]["samples"] == 6 and report["missing_images"] == 0
     assert [total(report, label) for label in ("Edema", "Mass", "Hernia")] == [10, 10, 0]
 
 
 def test_kermany_with_kaggles_doubled_folder(data):
-    for number, split in enumerate(["train"] * 8 + ["val"] * 2 + ["test"] * 4):
-        for name in (f"PNEUMONIA/person{number % 10}_virus_{number}", f"NORMAL/NORMAL2-IM-{number:04d}-0001"):
-            save(data / f"kermany/chest_xray/{split}/{name}.jpeg", picture([number, len(name)]))
+    trees.kermany(data / "kermany")
     shutil.copytree(data / "kermany/chest_xray", data / "copy")
     shutil.copytree(data / "copy", data / "kermany/chest_xray/__MACOSX")
     shutil.move(data / "copy", data / "kermany/chest_xray/chest_xray")

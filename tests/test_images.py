@@ -136,10 +136,10 @@ def test_a_file_cut_short_is_an_error(work, name):
 def test_a_damaged_pixel_cache_file_is_made_again(work):
     save("a.png", GREY)
     cache, image = pixels.PixelCache(work / "cache"), pixels.Image("a.png", content=pixels.content_digest(GREY))
-    first = cache.get(image, 16)
+    first = cache.get(image, pixels.Form(16))
     (kept,) = (path for path in (work / "cache").rglob("*") if path.is_file())
     kept.write_bytes(bytes(kept.stat().st_size))
-    assert (cache.get(image, 16) == first).all()
+    assert (cache.get(image, pixels.Form(16)) == first).all()
 
 
 @needs_shared

@@ -10,8 +10,8 @@ from sklearn import metrics
 import simulation
 from benchmark.stats.bootstrap import Column, draw_counts
 from benchmark.stats.delong import delong, holm
-from benchmark.stats.metrics import measure, within_groups
-from benchmark.stats.ranks import auroc, best_threshold
+from benchmark.stats.metrics import measure
+from benchmark.stats.ranks import auroc, best_threshold, within_groups
 
 PROC = json.loads((Path(__file__).parent / "data/proc.json").read_text())
 seeds = st.integers(0, 10**6)

@@ -160,3 +160,19 @@ def medmnist(path, labels=1, size=28):
         arrays[f"{split}_labels"] = (np.arange(count)[:, None] + np.arange(labels)) % 2
         arrays[f"{split}_images"] = np.array([picture([seed, i], i % 2, size) for i in range(count)])
     np.savez_compressed(path, **arrays)
+
+
+def nih(folder):
+    names = [f"{patient:08d}_000.png" for patient in range(1, 21)]
+    for number, name in enumerate(names):
+        save(folder / f"images_00{1 + number % 2}/images/{name}", picture(number))
+    columns = {"Image Index": names, "Finding Labels": ["Edema|Mass", "No Finding"] * 10, "Patient ID": range(1, 21)}
+    columns |= {"Patient Age": "058Y", "Patient Gender": "F", "View Position": "PA"}
+    pd.DataFrame(columns).to_csv(folder / "Data_Entry_2017.csv", index=False)
+    (folder / "test_list.txt").write_text("\n".join(names[:6]))
+
+
+def kermany(folder):
+    for number, split in enumerate(["train"] * 8 + ["val"] * 2 + ["test"] * 4):
+        for name in (f"PNEUMONIA/person{number % 10}_virus_{number}", f"NORMAL/NORMAL2-IM-{number:04d}-0001"):
+            save(folder / f"chest_xray/{split}/{name}.jpeg", picture([number, len(name)]))

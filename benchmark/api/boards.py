@@ -1,15 +1,18 @@
 """A setup's board and its pages, from whatever is stored."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from benchmark.api.project import Project
 from benchmark.errors import InputError, listing, unknown
-from benchmark.report.field import select
+from benchmark.report.field import Field, select
 from benchmark.report.writing import Pages
 from benchmark.setups.registry import shipped
+from benchmark.stats.ranks import within_groups
 from benchmark.store.files import Store
 
 if TYPE_CHECKING:
@@ -71,6 +74,20 @@ class Boards:
         self.pages.write(f"{self.setup}/{name}", [self.selection.signature(), suite.model_dump(), ran, skipped], make)
         self.pages.write_index()
         return self.pages.folder / self.setup / f"{name}.md"
+
+    def best_on_val(self, names: Collection[str]) -> tuple[str, float] | None:
+        """Of these entries, the one with the highest mean AUROC on val. None if val cannot tell."""
+        candidates = [candidate for candidate in self.selection.ranked if candidate.name in names]
+        try:
+            field = Field(self.selection.exam, "val", candidates[0])
+        except (InputError, IndexError):
+            return None
+        worth = {}
+        for candidate in candidates:
+            scores = field.scores(candidate)
+            assert scores
+            worth[candidate.name] = within_groups(field.truth, np.zeros(len(field.truth)), scores.values)
+        return max(worth.items(), key=lambda item: item[1])
 
     def _make(self) -> tuple[list[Any], dict[str, Any]]:
         from benchmark.report.page import board_page

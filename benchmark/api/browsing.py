@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from benchmark.api.project import Project
+from benchmark.api.project import Extras, Project
 from benchmark.contracts.dataset import Dataset
 from benchmark.contracts.discovery import KINDS
 from benchmark.contracts.plugin import describe, parameter_types
@@ -16,10 +16,12 @@ from benchmark.setups.specs import parse_spec
 SECTIONS = (*(f"{kind}s" for kind in KINDS), "setups", "suites")
 
 
-def list_names(section: str | None = None, *, data: str | Path | None = None) -> dict[str, list[dict[str, str]]]:
+def list_names(
+    section: str | None = None, *, data: str | Path | None = None, plugins: Extras = ()
+) -> dict[str, list[dict[str, str]]]:
     if section and section not in SECTIONS:
         raise unknown("list", section, SECTIONS)
-    project = Project.open(data)
+    project = Project.open(data, plugins)
     return {name: _items(project, name) for name in SECTIONS if section in (None, name)}
 
 
@@ -43,9 +45,9 @@ def _summary(catalog: Catalog, kind: str, name: str) -> str:
     return (inspect.getdoc(plugin) or "").partition("\n")[0]
 
 
-def show(spec: str) -> dict[str, Any]:
+def show(spec: str, *, plugins: Extras = ()) -> dict[str, Any]:
     """Everything of this name, by kind: a dataset and a setup may share one."""
-    catalog = Project.open().catalog
+    catalog = Project.open(None, plugins).catalog
     name = parse_spec(spec)[0]
     found = {kind: _plugin(catalog, kind, spec) for kind in KINDS if name in catalog.names(kind)}
     if name in catalog.registry.setups:
@@ -66,6 +68,8 @@ def _plugin(catalog: Catalog, kind: str, spec: str) -> dict[str, Any]:
     }
     if issubclass(plugin, Dataset) and plugin.homepage:
         about |= {"access": plugin.access, "homepage": plugin.homepage, "expects": plugin.expects}
+    if plugin.requires:
+        about["needs"] = f"pip install {' '.join(plugin.requires.values())}"
     if ":" in spec or spec in catalog.runnable(kind):
         return about | {"parameters": describe(catalog.build(kind, spec))}
     return about | {"parameters": {name: getattr(plugin, name, "(required)") for name in parameter_types(plugin)}}

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from benchmark.api.project import Project
+from benchmark.api.project import Extras, Project
 from benchmark.contracts.dataset import Dataset
 from benchmark.errors import Unavailable, unknown
 from benchmark.files import csv_text, write_text
@@ -50,9 +50,9 @@ def _is_there(dataset: Dataset, places: Places) -> bool:
     return all(map(os.path.exists, listed.images["path"].unique()))
 
 
-def check_data(setup: str | None = None, *, data: str | Path | None = None) -> dict[str, Any]:
+def check_data(setup: str | None = None, *, data: str | Path | None = None, plugins: Extras = ()) -> dict[str, Any]:
     """Counts for each split, and every image that is missing or unreadable. Reads each image that is new."""
-    project = Project.open(data)
+    project = Project.open(data, plugins)
     cohort = project.cohort(setup or project.default_setup())
     audit = Audit(cohort, project.places)
     audit.scan()

@@ -74,7 +74,7 @@ def _run_baselines(project: Project, audit: Audit) -> None:
     identities = Identities(project.places, download=False)
     graph = Graph(CohortFiles(audit), identities, project.catalog, resolve_hardware("auto", "auto"))
     with closing(LocalExecutor(None)) as executor:
-        carry_out(make_plan(graph, project.store, baselines(project.catalog), [0], None), executor, None)
+        carry_out(make_plan(graph, project.store, baselines(project.catalog)), executor, None)
 
 
 def _provenance(name: str, exam: dict[str, Any], scores: np.ndarray, own_truth: bool) -> dict[str, Any]:
@@ -87,6 +87,7 @@ def _provenance(name: str, exam: dict[str, Any], scores: np.ndarray, own_truth: 
         "entry": name,
         "entry_key": name,
         "seed": 0,
+        "label_fraction": 1.0,
         "role": "imported",
         "recipe": content,
         "fingerprint": exam["fingerprint"],

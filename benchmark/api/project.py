@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from benchmark.contracts.plugin import Plugin, parameters
 from benchmark.errors import InputError, Unavailable, listing
 from benchmark.progress import say
 from benchmark.setups.catalog import Catalog
 from benchmark.setups.cohort import Cohort, build_datasets, load_cohort
 from benchmark.setups.downloads import fetch_dataset, is_present
 from benchmark.setups.places import Places
+from benchmark.setups.specs import format_spec
 from benchmark.store.files import Store
 
 SMALL_DOWNLOAD = 100 * 2**20
+
+Named = str | Plugin | type[Plugin]  # "timm:size=160", or a plugin of your own
+Extras = str | Path | Sequence[str | Path | type[Plugin]]  # plugin files and classes that are not installed
 
 
 def as_list(value: Any) -> list[Any]:
@@ -26,9 +31,9 @@ class Project:
     catalog: Catalog
 
     @classmethod
-    def open(cls, data: str | Path | None = None) -> "Project":
+    def open(cls, data: str | Path | None = None, extras: Extras = ()) -> "Project":
         places = Places.find(data)
-        catalog = Catalog.load(places.work)
+        catalog = Catalog.load(places.work, as_list(extras))
         for message in catalog.plugins.broken:
             say(message)
         return cls(places, catalog)
@@ -36,6 +41,16 @@ class Project:
     @property
     def store(self) -> Store:
         return Store(self.places.results)
+
+    def spec(self, given: Named) -> str:
+        """The command-line form of a plugin object or class, which joins the catalog."""
+        if isinstance(given, str):
+            return given
+        kind = given if isinstance(given, type) else type(given)
+        self.catalog.plugins.add(kind, kind.__module__)
+        values = {} if isinstance(given, type) else parameters(given)
+        changed = {name: value for name, value in values.items() if value != getattr(kind, name, None)}
+        return format_spec(kind.name, {k: self.spec(v) if isinstance(v, Plugin) else v for k, v in changed.items()})
 
     def has_data(self, setup: str) -> bool:
         """A quick look: whether the folders of its public datasets hold anything."""

@@ -1,17 +1,20 @@
 """`bench leaderboard`, `compare` and `sql`."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
 from benchmark.api.boards import Boards, choose_setup
 from benchmark.api.project import Project
-from benchmark.errors import InputError
+from benchmark.errors import InputError, unknown
+from benchmark.files import write_text
 from benchmark.report.field import find
 from benchmark.setups.places import Places
 from benchmark.store.files import Store
 from benchmark.store.views import query
+
+BoardFormat = Literal["markdown", "html", "latex", "csv", "json"]
 
 
 def open_boards(setup: str | None, split: str) -> Boards:
@@ -26,6 +29,24 @@ def leaderboard(setup: str | None = None, *, split: str = "test") -> pd.DataFram
     return pd.DataFrame(to_rows(open_boards(setup, split).board))
 
 
+def render(setup: str | None = None, *, split: str = "test", format: BoardFormat = "markdown") -> str:
+    """A board as text. Markdown and HTML are also saved under ./leaderboards."""
+    if format not in get_args(BoardFormat):
+        raise unknown("format", format, get_args(BoardFormat))
+    boards = open_boards(setup, split)
+    if format == "markdown":
+        boards.write()
+        return boards.path.read_text(encoding="utf-8")
+
+    from benchmark.report import exports, html
+
+    renderers = {"html": html.to_html, "latex": exports.to_latex, "csv": exports.to_csv, "json": exports.to_json}
+    text = renderers[format](boards.board)
+    if format == "html":
+        write_text(boards.path.with_suffix(".html"), text)
+    return text
+
+
 def compare(a: str, b: str, *, setup: str | None = None, split: str = "test") -> dict[str, Any]:
     """DeLong's test of A minus B, for the mean over labels and for each label. p is not adjusted."""
     from benchmark.report.exports import comparison
@@ -34,10 +55,12 @@ def compare(a: str, b: str, *, setup: str | None = None, split: str = "test") ->
     selection = boards.selection
     for name in {a, b} & set(selection.outdated):
         raise InputError(f"{name} was scored on other splits or labels than the latest run. Run it again.")
-    pair = {name: find([*selection.ranked, *selection.apart], name, boards.setup) for name in (a, b)}
+    pair = {
+        name: find([*selection.ranked, *selection.apart, *selection.fractions], name, boards.setup) for name in (a, b)
+    }
     if len({candidate.run["images_digest"] for candidate in pair.values()} - {""}) > 1:
         raise InputError(f"{a} and {b} saw different copies of the images, so they are not tested against each other.")
-    boards.selection = replace(selection, ranked=list(pair.values()), apart=[])
+    boards.selection = replace(selection, ranked=list(pair.values()), apart=[], fractions=[])
     rows = {row.name: row for row in boards.board.rows}
     for name in pair.keys() - rows.keys():
         raise InputError(f"{name} has no {split} predictions.")

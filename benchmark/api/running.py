@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmark.api.boards import Boards
-from benchmark.api.project import Project, as_list
+from benchmark.api.project import Extras, Named, Project, as_list
 from benchmark.errors import InputError, Unavailable, listing, unknown
 from benchmark.progress import say
 from benchmark.runner import entries as asked
 from benchmark.runner.device import resolve_hardware
+from benchmark.runner.encoder_steps import pixel_forms
 from benchmark.runner.executor import LocalExecutor
 from benchmark.runner.graph import Graph
 from benchmark.runner.plan import Plan, make_plan
@@ -28,6 +29,7 @@ class Outcome:
     steps: list[str] = field(default_factory=list)  # those that had to be computed
     skipped: dict[str, str] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
+    best: dict[str, str] = field(default_factory=dict)  # of each sweep, on val
     pages: list[Path] = field(default_factory=list)
     summaries: list[str] = field(default_factory=list)
 
@@ -41,12 +43,13 @@ class _Job:
 
 
 def run(
-    encoder: str | Sequence[str] = (),
-    head: str | Sequence[str] = (),
-    ensembler: str | Sequence[str] = (),
+    encoder: Named | Sequence[Named] = (),
+    head: Named | Sequence[Named] = (),
+    ensembler: Named | Sequence[Named] = (),
     *,
     setup: str | Sequence[str] = (),
     seed: int | Sequence[int] = 0,
+    label_fraction: float | Sequence[float] = (),
     suite: str | None = None,
     everything: bool = False,
     budget: str | None = None,
@@ -54,11 +57,18 @@ def run(
     precision: str = "auto",
     jobs: int | None = None,
     data: str | Path | None = None,
+    plugins: Extras = (),
     dry_run: bool = False,
 ) -> Outcome:
     """Train and score entries, store their predictions under ./results and write ./leaderboards."""
-    project = Project.open(data)
-    grid = Grid(encoders=as_list(encoder), heads=as_list(head), ensemblers=as_list(ensembler))
+    project = Project.open(data, plugins)
+    encoders, heads, ensemblers = (
+        [project.spec(item) for item in as_list(given)] for given in (encoder, head, ensembler)
+    )
+    grid = Grid(encoders=encoders, heads=heads, ensemblers=ensemblers)
+    fractions = [1.0, *as_list(label_fraction)]
+    if not all(0 < share <= 1 for share in fractions):
+        raise InputError("A label fraction must be above 0 and at most 1.")
     seeds = as_list(seed) or [0]
     if not all(0 <= number < 2**31 for number in seeds):
         raise InputError("A seed must be a whole number from 0 to 2147483647.")
@@ -72,7 +82,9 @@ def run(
     def plan_for(job: _Job, audit: Audit) -> Plan:
         graph = Graph(CohortFiles(audit), identities, project.catalog, hardware)
         graph.files.refuse_empty_splits()
-        return make_plan(graph, project.store, [*job.entries, *asked.baselines(project.catalog)], seeds, budget)
+        return make_plan(
+            graph, project.store, [*job.entries, *asked.baselines(project.catalog)], seeds, budget, fractions
+        )
 
     planned = []
     for job in todo:
@@ -100,13 +112,13 @@ def run(
     with closing(LocalExecutor(jobs)) as executor:
         for job, audit, plan in planned:
             if not audit.complete:  # keys rest on the images' contents, which are known only now
-                audit.scan(plan.pixel_forms())
+                audit.scan(pixel_forms(plan.graph.steps.values()))
                 audit.refuse_faults()
                 plan = plan_for(job, audit)
             outcome.steps += [step.title for step in plan.todo()]
             failures = carry_out(plan, executor, job.suite)
             outcome.failed |= {f"{job.setup}: {name}": cause for name, cause in failures.items()}
-            if len(failures) < len({run.name for run in plan.runs}):
+            if any(run.name not in failures and run.fraction == 1 for run in plan.runs):
                 _write_pages(project, job, plan, outcome)
     return outcome
 
@@ -115,8 +127,13 @@ def _write_pages(project: Project, job: _Job, plan: Plan, outcome: Outcome) -> N
     boards = Boards(project, job.setup)
     outcome.summaries.append(boards.write())
     outcome.pages.append(boards.path)
+    whole = [run for run in plan.runs if run.fraction == 1 and f"{job.setup}: {run.name}" not in outcome.failed]
+    for sweep in dict.fromkeys(run.entry.sweep for run in whole if run.entry.sweep and not job.suite):
+        if best := boards.best_on_val({run.name for run in whole if run.entry.sweep == sweep}):
+            outcome.best[f"{job.setup}: {sweep}"] = best[0]
+            outcome.summaries.append(f"Best of the sweep on val: {best[0]} (AUROC {best[1]:.3f} there)")
     if job.suite:
-        ran = {run.entry.key: run.name for run in plan.runs}
+        ran = {run.entry.key: run.name for run in plan.runs if run.fraction == 1}
         skipped = {name: str(reason) for name, reason in plan.skipped.items()}
         outcome.pages.append(boards.write_suite(job.suite, ran, skipped))
 

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from benchmark import __version__
-from benchmark.cli import browse, data, results, run
+from benchmark.cli import browse, cache, data, images, plugins, results, run
 from benchmark.errors import InputError
 
 app = typer.Typer(
@@ -22,9 +22,13 @@ app.command()(results.compare)
 app.command()(results.sql)
 app.command("import")(results.import_predictions)
 app.command()(results.publish)
-app.command()(run.embed)
+app.command()(images.embed)
+app.command()(images.predict)
+app.command()(plugins.new)
+app.command()(plugins.check)
 app.command()(data.init)
 app.add_typer(data.app, name="data")
+app.add_typer(cache.app, name="cache")
 
 
 @app.callback(invoke_without_command=True)

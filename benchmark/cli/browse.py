@@ -4,13 +4,14 @@ from typing import Annotated
 
 from typer import Argument
 
-from benchmark.cli.common import DataOption, Format, FormatOption, print_columns, print_json
+from benchmark.cli.common import DataOption, Format, FormatOption, PluginOption, print_columns, print_json
 
 
 def list_names(
     what: Annotated[str | None, Argument(help="datasets, encoders, heads, ensemblers, setups or suites.")] = None,
     data: DataOption = None,
     format: FormatOption = Format.text,
+    plugin: PluginOption = None,
 ) -> None:
     """List what can be run.
 
@@ -18,7 +19,7 @@ def list_names(
     """
     from benchmark.api.browsing import list_names
 
-    sections = list_names(what, data=data)
+    sections = list_names(what, data=data, plugins=plugin or ())
     if format == Format.json:
         print_json(sections)
         return
@@ -28,7 +29,9 @@ def list_names(
 
 
 def show(
-    name: Annotated[str, Argument(help="A plugin, preset, setup or suite.")], format: FormatOption = Format.text
+    name: Annotated[str, Argument(help="A plugin, preset, setup or suite.")],
+    format: FormatOption = Format.text,
+    plugin: PluginOption = None,
 ) -> None:
     """Describe one thing, with its parameters.
 
@@ -38,7 +41,7 @@ def show(
 
     from benchmark.api.browsing import show
 
-    found = show(name)
+    found = show(name, plugins=plugin or ())
     if format == Format.json:
         print_json(found)
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from benchmark.cli.common import DataOption, Format, FormatOption, SetupOption, print_columns, print_json
+from benchmark.cli.common import DataOption, Format, FormatOption, PluginOption, SetupOption, print_columns, print_json
 
 app = Typer(help="Fetch, check and export data.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -25,14 +25,16 @@ def fetch(
 
 
 @app.command()
-def check(setup: SetupOption = None, data: DataOption = None, format: FormatOption = Format.text) -> None:
+def check(
+    setup: SetupOption = None, data: DataOption = None, format: FormatOption = Format.text, plugin: PluginOption = None
+) -> None:
     """Count each split, and list every missing or unreadable image.
 
     Example: bench data check --setup nlm-tb
     """
     from benchmark.api.data import check_data
 
-    report = check_data(setup, data=data)
+    report = check_data(setup, data=data, plugins=plugin or ())
     if format == Format.json:
         print_json(report)
     else:

@@ -30,29 +30,11 @@ def leaderboard(
     """
     from benchmark.api.boards import setups_with_results
     from benchmark.api.project import Project
-    from benchmark.api.results import open_boards
-    from benchmark.files import write_text
-    from benchmark.progress import say
+    from benchmark.api.results import render
 
     every = setups_with_results(Project.open()) if not setup and format == BoardFormat.markdown else []
-    for boards in [open_boards(name, split) for name in every or [setup]]:  # type: ignore[list-item]
-        if format == BoardFormat.markdown:
-            boards.write()
-            print(boards.path.read_text(encoding="utf-8"), end="")
-        elif format == BoardFormat.html:
-            from benchmark.report.html import to_html
-
-            page, path = to_html(boards.board), boards.path.with_suffix(".html")
-            write_text(path, page)
-            say(f"Wrote {path.relative_to(Path.cwd())}")
-            print(page, end="")
-        else:
-            from benchmark.report import exports
-
-            if format == BoardFormat.json:
-                print_json(exports.to_dict(boards.board))
-            else:
-                print((exports.to_csv if format == BoardFormat.csv else exports.to_latex)(boards.board), end="")
+    names: list[str | None] = [*every] or [setup]
+    print("\n".join(render(name, split=split, format=format.value) for name in names), end="")  # type: ignore[arg-type]
 
 
 def compare(

@@ -1,21 +1,39 @@
-"""`bench run` and `bench embed`."""
+"""`bench run`."""
 
 import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-from benchmark.cli.common import DataOption, DeviceOption, PrecisionOption
+from benchmark.cli.common import DataOption, DeviceOption, PluginOption, PrecisionOption, completing
 
 
 def run(
-    encoder: Annotated[list[str] | None, Option(metavar="NAME[:K=V,…]", help="Repeat it for several.")] = None,
-    head: Annotated[list[str] | None, Option(metavar="NAME[:K=V,…]", help="Without it, every head that fits.")] = None,
-    ensembler: Annotated[list[str] | None, Option(metavar="NAME", help="Combines the encoders, for each head.")] = None,
-    setup: Annotated[list[str] | None, Option(metavar="NAME", help="Without it, your only setup or phantom.")] = None,
+    encoder: Annotated[
+        list[str] | None,
+        Option(autocompletion=completing("encoder"), metavar="NAME[:K=V,…]", help="Repeat it for several."),
+    ] = None,
+    head: Annotated[
+        list[str] | None,
+        Option(autocompletion=completing("head"), metavar="NAME[:K=V,…]", help="Without it, every head that fits."),
+    ] = None,
+    ensembler: Annotated[
+        list[str] | None,
+        Option(autocompletion=completing("ensembler"), metavar="NAME", help="Combines the encoders, for each head."),
+    ] = None,
+    setup: Annotated[
+        list[str] | None,
+        Option(autocompletion=completing("setup"), metavar="NAME", help="Without it, your only setup or phantom."),
+    ] = None,
     seed: Annotated[list[int] | None, Option(metavar="N", help="Several seeds make one row.")] = None,
-    suite: Annotated[str | None, Option(metavar="NAME", help="A named set of entries, such as a paper's.")] = None,
+    label_fraction: Annotated[
+        list[float] | None, Option(metavar="F", help="Also train on this share of the labels.")
+    ] = None,
+    suite: Annotated[
+        str | None,
+        Option(autocompletion=completing("suite"), metavar="NAME", help="A named set of entries, such as a paper's."),
+    ] = None,
     everything: Annotated[bool, Option("--all", help="Every compatible combination.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the plan and stop.")] = False,
     budget: Annotated[str | None, Option(metavar="cpu", help="Smaller sizes and fewer epochs.")] = None,
@@ -23,6 +41,7 @@ def run(
     precision: PrecisionOption = "auto",
     jobs: Annotated[int | None, Option(min=1, metavar="N", help="Steps at once. Default: the cores.")] = None,
     data: DataOption = None,
+    plugin: PluginOption = None,
 ) -> None:
     """Train and score entries, and write the leaderboard.
 
@@ -43,6 +62,8 @@ def run(
         precision=precision,
         jobs=jobs,
         data=data,
+        label_fraction=label_fraction or (),
+        plugins=plugin or (),
         dry_run=dry_run,
     )
     for text in outcome.plan if dry_run else outcome.summaries:
@@ -53,20 +74,3 @@ def run(
         print(f"Failed: {name}: {cause}", file=sys.stderr)
     if outcome.failed:
         raise Exit(1)
-
-
-def embed(
-    images: Annotated[list[Path], Argument(metavar="IMAGE...", help="Image files, or folders of them.")],
-    encoder: Annotated[str, Option(metavar="NAME[:K=V,…]", help="An encoder that needs no fitting.")],
-    out: Annotated[Path, Option(metavar="FILE.parquet", help="Gets the columns path and embedding.")],
-    device: DeviceOption = "auto",
-    precision: PrecisionOption = "auto",
-) -> None:
-    """Write an encoder's features for some images.
-
-    Example: bench embed --encoder resnet18 --out features.parquet scans/
-    """
-    from benchmark.api import embedding
-
-    table = embedding.embed(encoder, images, out=out, device=device, precision=precision)
-    print(f"Wrote {out}: {len(table):,} images, {len(table['embedding'][0]):,} features each")

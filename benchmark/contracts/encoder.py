@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from benchmark.contracts.labels import LabelOptions
 from benchmark.contracts.plugin import Plugin, parameters
@@ -16,6 +16,15 @@ if TYPE_CHECKING:
     from benchmark.runner.rows import Rows
 
 
+class Form(NamedTuple):
+    """The part of an `Input` that the pixel cache keeps."""
+
+    size: int
+    equalize: bool = False
+    short_side: int | None = None
+    filter: str = "area"
+
+
 @dataclass(frozen=True)
 class Input:
     """The pixels that an encoder wants: equalised, cropped, resized to a square, then normalised."""
@@ -25,6 +34,12 @@ class Input:
     crop: Encoder | str | None = None  # an encoder that gives (left, top, right, bottom) as shares of the image
     mean: tuple[float, ...] = (0.0,)  # one value for each channel
     std: tuple[float, ...] = (1.0,)
+    short_side: int | None = None  # keep the aspect: scale the shorter side to this, then cut out the centre
+    filter: Literal["area", "bilinear", "bicubic"] = "area"  # the last two are Pillow's
+
+    @property
+    def form(self) -> Form:
+        return Form(self.size, self.equalize, self.short_side, self.filter)
 
 
 class Batch:

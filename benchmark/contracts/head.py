@@ -28,7 +28,7 @@ class Head(LabelOptions):
     """Define `fit` and `predict`. The core sees to the parameters below."""
 
     kind = "head"
-    scores: ClassVar[ScoreKind] = "probability"
+    scores: ClassVar[ScoreKind] = "probability"  # may be a property
     draws: ClassVar[bool] = True  # whether its fit depends on the seed
     parallel: ClassVar[bool] = False  # whether it can use several `runtime.threads` on a large set
 

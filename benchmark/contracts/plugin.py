@@ -63,7 +63,7 @@ class Plugin:
 
     kind: ClassVar[str]
     name: ClassVar[str]
-    requires: ClassVar[tuple[str, ...]] = ()  # optional packages, by import name
+    requires: ClassVar[dict[str, str]] = {}  # optional packages: the name to import, and the name to install
     runtime = Runtime()
     __hash__: ClassVar[Any]  # by identity; mypy would take it for a dataclass that has none
 
@@ -80,6 +80,10 @@ class Plugin:
         Their contents go into its cache key. The answer is remembered, so a heavy import is
         fine here. Return None if a download is needed and `download` is false.
         """
+        return []
+
+    def borrows(self) -> list[type]:
+        """Classes that its parameters name. Their code goes into its cache key too."""
         return []
 
     def declines(self, context: Context) -> str | None:

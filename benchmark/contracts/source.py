@@ -7,6 +7,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from benchmark.contracts.live import is_live, live_digest
 from benchmark.files import digest, stamp
 
 # Spares the slow search through every installed package.
@@ -15,6 +16,7 @@ _DISTRIBUTIONS = {
     "imblearn": "imbalanced-learn",
     "cv2": "opencv-python-headless",
     "PIL": "pillow",
+    "open_clip": "open-clip-torch",
 }
 
 
@@ -34,13 +36,19 @@ def code_of(plugin: type) -> tuple[str, dict[str, str]]:
     """
     trees: dict[Path, str] = {}
     libraries: set[str] = set()
+    live: list[str] = []
     for base in plugin.__mro__:
-        if base.__module__.partition(".")[0] not in ("benchmark", *sys.stdlib_module_names):
+        package = base.__module__.partition(".")[0]
+        if is_live(base):
+            live.append(live_digest(base, libraries))
+        elif package in _DISTRIBUTIONS:  # a library too large to read, whose version says all
+            libraries.add(package)
+        elif package not in ("benchmark", *sys.stdlib_module_names):
             file = Path(sys.modules[base.__module__].__file__ or "")
             root = file.parents[base.__module__.count(".") + (file.name == "__init__.py")]
             _collect(file, root, trees, libraries)
-    versions = {name: library_version(name) for name in sorted(libraries)}
-    return digest(sorted(trees.values()), versions), versions
+    versions = {name: library_version(name) for name in sorted(libraries - {"benchmark", *sys.stdlib_module_names})}
+    return digest(sorted(trees.values()), live, versions), versions
 
 
 def _collect(file: Path, root: Path, trees: dict[Path, str], libraries: set[str]) -> None:

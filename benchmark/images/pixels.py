@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmark.contracts.dataset import Dataset
+from benchmark.contracts.encoder import Form
+from benchmark.contracts.source import library_version
 from benchmark.errors import InputError
 from benchmark.files import atomic, digest, file_digest, stamp
 from benchmark.images.reader import read_image
@@ -42,57 +44,65 @@ def content_digest(pixels: np.ndarray) -> str:
     return hashed.hexdigest()[:32]
 
 
-def shape(pixels: np.ndarray, size: int, equalize: bool = False, box: Box | None = None) -> np.ndarray:
+def shape(pixels: np.ndarray, form: Form, box: Box | None = None) -> np.ndarray:
     """Equalise, crop and resize to a square."""
     import cv2
 
-    if equalize:
+    if form.equalize:
         pixels = cv2.equalizeHist(pixels)
+    height, width = pixels.shape
     if box is not None:
-        height, width = pixels.shape
         left, top, right, bottom = np.rint(np.multiply(box, (width, height, width, height))).astype(int)
         left, top = min(left, width - 1), min(top, height - 1)
         pixels = pixels[top : max(bottom, top + 1), left : max(right, left + 1)]
-    method = cv2.INTER_AREA if max(pixels.shape) >= size else cv2.INTER_CUBIC
-    return cv2.resize(pixels, (size, size), interpolation=method)
+    height = width = form.size
+    if form.short_side:
+        height, width = (max(form.size, form.short_side * side // min(pixels.shape)) for side in pixels.shape)
+    if form.filter == "area":
+        method = cv2.INTER_AREA if max(pixels.shape) >= max(height, width) else cv2.INTER_CUBIC
+        pixels = cv2.resize(pixels, (width, height), interpolation=method)
+    else:
+        from PIL.Image import Resampling, fromarray
+
+        pixels = np.asarray(fromarray(pixels).resize((width, height), Resampling[form.filter.upper()]))
+    top, left = (height - form.size) // 2, (width - form.size) // 2
+    return pixels[top : top + form.size, left : left + form.size]
 
 
 class PixelCache:
     """Reads through to the original, so a missing or damaged file is simply made again."""
 
     def __init__(self, folder: Path) -> None:
-        from importlib.metadata import version
+        self.folder = folder / digest(file_digest(__file__), *map(library_version, ("cv2", "PIL")))[:12]
 
-        self.folder = folder / digest(file_digest(__file__), version("opencv-python-headless"))[:12]
-
-    def get(self, image: Image, size: int, equalize: bool = False, box: Box | None = None) -> np.ndarray:
-        path = self._path(image.content if box is None else digest(image.content, box), size, equalize)
-        cached = _load(path, size)
+    def get(self, image: Image, form: Form, box: Box | None = None) -> np.ndarray:
+        path = self._path(image.content if box is None else digest(image.content, box), form)
+        cached = _load(path, form.size)
         if cached is not None:
             return cached
         original = image.decode()
         if content_digest(original) != image.content:
             raise InputError(f"{image.path} changed during the run. Run the command again.")
-        return _store(path, original, size, equalize, box)
+        return _store(path, original, form, box)
 
-    def fill(self, content: str, original: np.ndarray, wanted: Iterable[tuple[int, bool]]) -> None:
-        """Keep these (size, equalize) forms of an image that is decoded anyway."""
-        for size, equalize in wanted:
-            _store(self._path(content, size, equalize), original, size, equalize, None)
+    def fill(self, content: str, original: np.ndarray, wanted: Iterable[Form]) -> None:
+        """Keep these forms of an image that is decoded anyway."""
+        for form in wanted:
+            _store(self._path(content, form), original, form, None)
 
-    def mask(self, files: str, size: int, box: Box | None) -> np.ndarray:
+    def mask(self, files: str, form: Form, box: Box | None) -> np.ndarray:
         """The union of the mask files, 255 inside."""
-        names = files.splitlines()
-        path = self._path(digest([(name, stamp(name)) for name in names], box), size, False)
-        cached = _load(path, size)
+        names, form = files.splitlines(), form._replace(equalize=False)
+        path = self._path(digest([(name, stamp(name)) for name in names], box), form)
+        cached = _load(path, form.size)
         if cached is not None:
             return cached
         parts = [read_image(name) for name in names]
         union = np.any([part > part.max() / 2 for part in parts], axis=0)
-        return _store(path, union.astype(np.uint8) * 255, size, False, box)
+        return _store(path, union.astype(np.uint8) * 255, form, box)
 
-    def _path(self, name: str, size: int, equalize: bool) -> Path:
-        return self.folder / f"{size}{'e' * equalize}/{name[:2]}/{name}"
+    def _path(self, name: str, form: Form) -> Path:
+        return self.folder / f"{'-'.join(map(str, form))}/{name[:2]}/{name}"
 
 
 def _load(path: Path, size: int) -> np.ndarray | None:
@@ -105,8 +115,8 @@ def _load(path: Path, size: int) -> np.ndarray | None:
     return np.frombuffer(data, np.uint8, offset=4).reshape(size, size)
 
 
-def _store(path: Path, original: np.ndarray, size: int, equalize: bool, box: Box | None) -> np.ndarray:
-    pixels = shape(original, size, equalize, box)
+def _store(path: Path, original: np.ndarray, form: Form, box: Box | None) -> np.ndarray:
+    pixels = shape(original, form, box)
     if original.size > pixels.size // 4:  # a thumbnail is quicker to enlarge again than to keep enlarged
         data = pixels.tobytes()
         with atomic(path) as temporary:

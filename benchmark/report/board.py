@@ -7,11 +7,13 @@ from typing import Literal
 
 import numpy as np
 
+from benchmark.errors import InputError
 from benchmark.report.field import Candidate, Field, Scores, Selection
 from benchmark.stats.bootstrap import draw_counts
 from benchmark.stats.delong import ALPHA, delong
 from benchmark.stats.intervals import Interval, Sampled
-from benchmark.stats.metrics import TRIAGE, measure, within_groups
+from benchmark.stats.metrics import TRIAGE, measure
+from benchmark.stats.ranks import within_groups
 
 FEW = 30  # patients of either class under which tests are not shown to keep their level
 METADATA_BASELINE = "baseline/metadata"
@@ -70,10 +72,13 @@ class Board:
         self.selection, self.split, self.exam, self._pretraining = selection, split, selection.exam, pretraining
         self.setup: str = self.exam["setup"]
         # An entry that the harness ran has val predictions and metadata, where an imported one may not.
+        if not selection.ranked:
+            raise InputError(f"No entry trained on all of the labels has a result on {self.setup}.")
         source = min(selection.ranked, key=lambda c: (c.run["role"] == "imported", c.run["exam"] != self.exam))
         self.field = Field(self.exam, split, source)
         self.counts = draw_counts(self.field.patients.max() + 1)
         self.rows, self.apart = self._standings(selection.ranked), self._standings(selection.apart)
+        self.fractions = self._standings(selection.fractions)
         self.pairs, self.label_pairs = delong(
             self.field.truth, self.field.patients, [r.scores.values for r in self.rows]
         )
@@ -130,6 +135,16 @@ class Board:
 
     def too_few(self, label: int) -> bool:
         return bool(self.leader.metrics["auroc"].patients[label] < FEW)
+
+    def label_curves(self) -> dict[str, dict[float, Standing]]:
+        """For each entry that was also trained on shares of the labels: its result at each share."""
+        curves: dict[str, dict[float, Standing]] = {}
+        for row in sorted(self.fractions, key=lambda row: row.name):
+            curves.setdefault(row.name.rpartition("@")[0], {})[row.candidate.run["label_fraction"]] = row
+        for row in self.entries:
+            if row.name in curves:
+                curves[row.name][1.0] = row
+        return {name: dict(sorted(points.items())) for name, points in curves.items()}
 
     def class_counts(self, label: int) -> tuple[int, int]:
         return int((self.field.truth[:, label] == 1).sum()), int((self.field.truth[:, label] == 0).sum())

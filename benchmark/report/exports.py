@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from benchmark.files import csv_text
+from benchmark.files import csv_text, json_text
 from benchmark.report.board import Board, Standing
 from benchmark.report.document import plain
 from benchmark.report.page import ranking
@@ -40,10 +40,15 @@ def to_dict(board: Board) -> dict[str, Any]:
         "labels": {name: {"positives": p, "negatives": n, "few": few} for name, (p, n, few) in counts.items()},
         "one_class_labels": board.field.one_class,
         "entries": [_entry(board, row) | _placing(board, row) for row in board.rows],
+        "label_efficiency": [_entry(board, row) for row in board.fractions],
         "other_images": [_entry(board, row) for row in board.apart],
         "other_fingerprint": board.selection.outdated,
         "failed": [{key: run[key] for key in ("entry", "seed", "failed_step")} for run in board.selection.failures],
     }
+
+
+def to_json(board: Board) -> str:
+    return json_text(to_dict(board))
 
 
 def _metrics(row: Standing, label: int | None) -> dict[str, Any]:
@@ -64,7 +69,7 @@ def _entry(board: Board, row: Standing) -> dict[str, Any]:
         "labels": {label: _metrics(row, j) for j, label in enumerate(board.field.labels)},
         "seeds": [each["seed"] for each in row.candidate.runs],
         "pretraining": row.pretraining,
-        **{key: run[key] for key in ("role", "reads_ids", "device", "seconds", "encoder_parameters")},
+        **{key: run[key] for key in ("role", "label_fraction", "reads_ids", "device", "seconds", "encoder_parameters")},
         "arithmetic": run["precision"],
         "diagnostics": run["diagnostics"] or [],
     }

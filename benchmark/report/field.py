@@ -39,13 +39,17 @@ class Selection:
     exam: dict[str, Any]
     ranked: list[Candidate]
     apart: list[Candidate]  # the same exam on another copy of the images
+    fractions: list[Candidate]  # trained on a share of the labels
     outdated: list[str]  # entries scored on another version of the exam
     stale_seeds: list[str]  # entries with seeds left out, for having been made by other code or parameters
     failures: list[Run]
     versions: int  # of the user's entries, ever scored on this exam
 
     def signature(self) -> list[Any]:
-        candidates = [(c.name, [(r["run_id"], r["finished_utc"]) for r in c.runs]) for c in (*self.ranked, *self.apart)]
+        candidates = [
+            (c.name, [(r["run_id"], r["finished_utc"]) for r in c.runs])
+            for c in (*self.ranked, *self.apart, *self.fractions)
+        ]
         return [self.exam, candidates, self.outdated, self.stale_seeds, self.failures, self.versions]
 
 
@@ -69,7 +73,7 @@ def select(setup: str, store: Store, references: Sequence[Store]) -> Selection:
     lead = next((run for run in reversed(current) if run["images_digest"]), current[-1])
     failures = [run for _, run in sorted(latest.items()) if run["status"] == "failed"]
     versions = len({(run["entry"], run["recipe"]) for run in current if run["role"] != "baseline" and run in runs})
-    chosen = Selection(lead["exam"], [], [], [], [], failures, versions)
+    chosen = Selection(lead["exam"], [], [], [], [], [], failures, versions)
 
     for candidate in sorted(own, key=lambda candidate: candidate.name):
         newest = candidate.run
@@ -82,7 +86,7 @@ def select(setup: str, store: Store, references: Sequence[Store]) -> Selection:
         chosen.stale_seeds += [candidate.name] * (len(alike) < len(candidate.runs))
         candidate.runs = sorted(alike, key=lambda run: run["seed"])
         if newest["images_digest"] in ("", lead["images_digest"]) or not lead["images_digest"]:
-            chosen.ranked.append(candidate)
+            (chosen.ranked if newest["label_fraction"] == 1 else chosen.fractions).append(candidate)
         elif not candidate.baseline:
             chosen.apart.append(candidate)
     return chosen

@@ -78,6 +78,20 @@ def times(board: Board) -> list[Figure]:
     return [finished(figure, "time", "Time to compute each entry")]
 
 
+def label_efficiency(results: dict[str, dict[float, Standing]], shares: list[float]) -> Figure:
+    results = dict(sorted(results.items(), key=lambda item: -item[1][max(item[1])].auroc.value)[: len(COLOURS)])
+    figure, (axes,) = canvas(6.5, 3.6 + 0.2 * len(results))
+    for colour, (name, points) in zip(COLOURS, results.items(), strict=False):
+        value, low, high = zip(*(row.auroc for row in points.values()), strict=True)
+        axes.plot(list(points), value, "o-", color=colour, label=" " + literal(name))
+        axes.fill_between(list(points), low, high, color=colour, alpha=0.12, linewidth=0)
+    axes.set(xscale="log", xlabel="Training patients with labels", ylabel="AUROC with 95% interval")
+    axes.set_xticks(shares, [f"{100 * share:g}%" for share in shares])
+    axes.minorticks_off()
+    figure.legend(loc="outside lower center", fontsize=8, frameon=False)
+    return finished(figure, "label-efficiency", "AUROC against the share of labels")
+
+
 def curves(board: Board) -> list[Block]:
     blocks: list[Block] = [_panels(board, board.featured, "roc", "ROC curves", "1 − specificity", "Sensitivity")]
     if rows := [row for row in board.featured if "brier" in row.metrics]:

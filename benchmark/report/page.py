@@ -36,7 +36,7 @@ def board_page(board: Board, fold_ranking: bool = True) -> list[Block]:
     if rest := table.rows[shown:]:
         blocks.append(Folded(f"The other {len(rest)} rows", [Table(table.head, rest)]))
     blocks += [Paragraph(_legend(board)), figures.forest(board), *_caveats(board), *_triage(board), *_labels(board)]
-    blocks += [Heading("Curves"), *figures.curves(board), Heading("Detail")]
+    blocks += [Heading("Curves"), *figures.curves(board), *_label_efficiency(board), Heading("Detail")]
     sections = {
         "Other metrics": _metrics(board),
         "Encoder × head": _grid(board),
@@ -153,6 +153,20 @@ def _labels(board: Board) -> list[Block]:
     return [Heading("Per label"), *blocks]
 
 
+def _label_efficiency(board: Board) -> list[Block]:
+    curves = board.label_curves()
+    if not curves:
+        return []
+    shares = sorted({share for points in curves.values() for share in points})
+    rows = [
+        [Code(name), *(estimate(points[s].auroc if s in points else None) for s in shares)]
+        for name, points in curves.items()
+    ]
+    text = Paragraph("AUROC (95% CI) with labels for a share of the training patients, and all of val. Not ranked.")
+    table = Table(["Entry", *(f"{100 * share:g}%" for share in shares)], rows)
+    return [Heading("Label efficiency"), text, table, figures.label_efficiency(curves, shares)]
+
+
 def _metrics(board: Board) -> list[Block]:
     blocks: list[Block] = [
         Paragraph(
@@ -234,7 +248,7 @@ def _commands(rows: list[Standing]) -> list[str]:
 
 def _reproduce(board: Board) -> list[Block]:
     commands = [
-        *_commands(board.rows),
+        *_commands([*board.rows, *board.fractions]),
         f"bench leaderboard --setup {board.setup}" + " --split val" * (board.split == "val"),
     ]
     identity: list[str] = ["Fingerprint ", Code(board.exam["fingerprint"])]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from benchmark.contracts.dataset import Dataset
-from benchmark.contracts.encoder import Encoder
+from benchmark.contracts.encoder import Encoder, Form
 from benchmark.contracts.plugin import Runtime
 from benchmark.errors import InputError
 from benchmark.files import atomic
@@ -29,7 +30,8 @@ class EncoderStep(Step):
     on_device = True
 
     encoder: Encoder
-    table: Path  # one view of the cohort
+    view: str
+    table: Path  # that view of the cohort
     datasets: list[Dataset]
     pixels: PixelCache
     inputs: list[Path]
@@ -54,7 +56,7 @@ class EncoderStep(Step):
         encoder = load_fitted(self.fitted, runtime)[0] if self.fitted else started(self.encoder, runtime)
         for name in encoder.after_fit:
             setattr(encoder, name, getattr(self.encoder, name))
-        for network in _networks(encoder):
+        for network in networks_of(encoder):
             runtime.place(network).eval()
         return encoder
 
@@ -64,7 +66,7 @@ class FitEncoder(EncoderStep):
     train: np.ndarray
     val: np.ndarray
 
-    def work(self, out: Path, runtime: Runtime) -> dict[str, Any]:
+    def trained(self, runtime: Runtime) -> Encoder:
         import torch
 
         encoder = self.load(runtime)
@@ -73,7 +75,11 @@ class FitEncoder(EncoderStep):
             encoder.fit(self.open(self.train, fields, runtime), self.open(self.val, fields, runtime))
         except torch.cuda.OutOfMemoryError:
             raise InputError("The GPU ran out of memory in training. Lower `batch_size` or `size`.") from None
-        for network in _networks(encoder):
+        return encoder
+
+    def work(self, out: Path, runtime: Runtime) -> dict[str, Any]:
+        encoder = self.trained(runtime)
+        for network in networks_of(encoder):
             network.cpu()
         save_fitted([encoder], out)
         if runtime.history:
@@ -100,7 +106,7 @@ class Encode(EncoderStep):
             blocks.append(np.load(path, mmap_mode="r"))
         np.save(out / "features.npy", np.concatenate(blocks))
         np.save(out / "rows.npy", self.rows)
-        return {"parameters": sum(p.numel() for network in _networks(encoder) for p in network.parameters())}
+        return {"parameters": sum(p.numel() for network in networks_of(encoder) for p in network.parameters())}
 
 
 @dataclass(kw_only=True, eq=False)
@@ -129,6 +135,13 @@ class Diagnose(EncoderStep):
         return {"numbers": numbers}
 
 
+def pixel_forms(steps: Iterable[Step]) -> set[Form]:
+    """The uncropped forms that these steps will read."""
+    encoders = [step.encoder for step in steps if isinstance(step, EncoderStep)]
+    inputs = [encoder.input() for encoder in encoders if "pixels" in (*encoder.reads, *encoder.fit_reads)]
+    return {wanted.form for wanted in inputs if not wanted.crop}
+
+
 def encode_rows(encoder: Encoder, rows: Rows, runtime: Runtime) -> np.ndarray:
     """Run an encoder over some rows. Progress is reported in rows."""
     import torch
@@ -151,7 +164,7 @@ def encode_rows(encoder: Encoder, rows: Rows, runtime: Runtime) -> np.ndarray:
             size //= 2
 
 
-def _networks(encoder: Encoder) -> list[Any]:
+def networks_of(encoder: Encoder) -> list[Any]:
     import torch
 
     return [value for value in vars(encoder).values() if isinstance(value, torch.nn.Module)]

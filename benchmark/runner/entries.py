@@ -2,8 +2,10 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from benchmark.errors import InputError, unknown
 from benchmark.setups.catalog import Catalog
@@ -22,6 +24,11 @@ class Entry:
     members: tuple["Entry", ...] = ()
     alias: str = ""
     baseline: bool = False
+    sweep: str = ""  # what was typed, if that made several entries
+
+    @classmethod
+    def restore(cls, stored: dict[str, Any]) -> "Entry":
+        return replace(cls(**stored), members=tuple(map(cls.restore, stored["members"])))
 
     @property
     def name(self) -> str:
@@ -49,7 +56,11 @@ def from_grid(grid: Grid, catalog: Catalog) -> list[Entry]:
     ensemblers = _variants("ensembler", grid.ensemblers, catalog)
     if ensemblers and len(encoders) < 2:
         raise InputError("An ensembler combines the command's encoders. Give --encoder at least twice.")
-    pairs = {(e, h): Entry(f"{e}+{h}", e, h) for e in encoders for h in heads}
+    typed = Counter(f"{encoders[e]}+{heads[h]}" for e in encoders for h in heads)
+    pairs = {}
+    for e, h in itertools.product(encoders, heads):
+        origin = f"{encoders[e]}+{heads[h]}"
+        pairs[e, h] = Entry(f"{e}+{h}", e, h, sweep=origin if typed[origin] > 1 else "")
     return [*pairs.values(), *(ensemble(x, [pairs[e, h] for e in encoders]) for x in ensemblers for h in heads)]
 
 
@@ -83,16 +94,20 @@ def _on_parts(entry: Entry, parts: dict[str, str]) -> Entry:
     return replace(entry, **specs)  # type: ignore[arg-type]
 
 
-def _variants(kind: str, specs: Sequence[str], catalog: Catalog) -> list[str]:
-    """Check each name and parameter. A list given for a parameter that takes one value is a sweep."""
-    variants = []
+def _variants(kind: str, specs: Sequence[str], catalog: Catalog) -> dict[str, str]:
+    """Check each name and parameter. A list given for a parameter that takes one value is a sweep.
+
+    Returns each variant, with what was typed for it.
+    """
+    variants = {}
     for spec in specs:
         name, given = parse_spec(spec)
         choices = [value if _is_sweep(kind, name, key, given, catalog) else [value] for key, value in given.items()]
         for values in itertools.product(*choices):
-            variants.append(format_spec(name, dict(zip(given, values, strict=True))))
-            catalog.build(kind, variants[-1])
-    return list(dict.fromkeys(variants))
+            variant = format_spec(name, dict(zip(given, values, strict=True)))
+            catalog.build(kind, variant)
+            variants[variant] = spec
+    return variants
 
 
 def _is_sweep(kind: str, name: str, key: str, given: dict, catalog: Catalog) -> bool:

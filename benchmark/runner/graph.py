@@ -32,9 +32,10 @@ _LARGE = 20_000  # training rows from which a head gains by having every core
 class Use:
     """How an encoder is used. Its inputs and its cropper inherit this."""
 
-    view: str
     seed: int
     layers: tuple[Layer, ...]
+    view: str = "image"
+    fraction: float = 1.0  # of the training patients, for every step that sees labels
     fit_on: str = "train"
 
 
@@ -51,19 +52,19 @@ class Graph:
         self.cohort = self.files.cohort
         self.folder = self.identities.places.cache("steps", self.cohort.private)
 
-    def head(self, encoder: Encoder, head: Head, seed: int, layers: tuple[Layer, ...], title: str) -> Step:
+    def head(self, encoder: Encoder, head: Head, use: Use, title: str) -> Step:
         if encoder.output == "box":
             raise Incompatible(f"{encoder.name} gives a box to crop by, not features")
         views = self._views(encoder)
         self._refuse_if_declined(head, views)
         if reason := head.declines_encoder(encoder, len(views)):
             raise Incompatible(reason)
-        files = self.files
-        train, labels = files.part(head.fit_on), files.labels(head)
+        files, seed = self.files, use.seed
+        train, labels = files.fraction(files.part(head.fit_on), use.fraction, seed), files.labels(head)
 
         def encoded(rows: np.ndarray, copy: int) -> list[Step]:
             augmentation = Augmentation(seed, copy, head.rotate, head.shift) if copy else None
-            return [self.encode(encoder, Use(view, seed, layers), rows, augmentation) for view in views]
+            return [self.encode(encoder, replace(use, view=view), rows, augmentation) for view in views]
 
         plain = encoded(files.all, 0)
         train_copies = [encoded(files.train, k + 1) for k in range(head.copies if head.augment != "none" else 0)]
@@ -150,7 +151,8 @@ class Graph:
         return self._encoder_step(Diagnose, encoder, use, fields, reads, inputs, fitted, splits=splits)
 
     def _splits(self, fields: set[str], use: Use) -> dict[str, np.ndarray]:
-        splits = {"train": self.files.part(use.fit_on), "val": self.files.val, "test": self.files.test}
+        train = self.files.fraction(self.files.part(use.fit_on), use.fraction if "labels" in fields else 1, use.seed)
+        splits = {"train": train, "val": self.files.val, "test": self.files.test}
         return {name: self.files.masked(use.view, rows) if "masks" in fields else rows for name, rows in splits.items()}
 
     def _encoder_step(
@@ -164,11 +166,11 @@ class Graph:
         fitted: Step | None,
         **own: Any,
     ) -> Step:
+        identity, weights = self.identities.of(encoder)
         wanted = encoder.input()
         crop = self._crop(wanted.crop, use) if wanted.crop and fields & {"pixels", "masks"} else None
         labels = self.files.labels(encoder) if "labels" in fields else None
-        identity, weights = self.identities.of(encoder)
-        form = [wanted.size, wanted.equalize, wanted.mean, wanted.std, self.files.audit.pixels.folder.name]
+        form = [wanted.form, wanted.mean, wanted.std, self.files.audit.pixels.folder.name]
         arithmetic = [self.hardware.family, self.hardware.precision, library_version("torch")]
         verb = {FitEncoder: "fit", Encode: "encode", Diagnose: "diagnose"}[kind]
         details = [encoder.title()] + [use.view] * (use.view != "image")
@@ -183,6 +185,7 @@ class Graph:
             seed=use.seed if encoder.needs_seed() or "seeds" in fields else 0,
             files=weights,
             encoder=encoder,
+            view=use.view,
             table=self.files.table(use.view),
             datasets=self.cohort.datasets,
             pixels=self.files.audit.pixels,

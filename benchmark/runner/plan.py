@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from benchmark.contracts.plugin import describe
 from benchmark.errors import Incompatible, Unavailable
 from benchmark.files import digest
-from benchmark.runner.encoder_steps import EncoderStep
 from benchmark.runner.entries import Entry
-from benchmark.runner.graph import Graph
+from benchmark.runner.graph import Graph, Use
 from benchmark.runner.steps import Step
 from benchmark.setups.audit import Audit
 from benchmark.setups.catalog import Layer
@@ -29,6 +29,7 @@ class Run:
     parameters: dict[str, Any]
     budget: str  # empty if the budget changed nothing here
     overrides: Overrides
+    fraction: float
     id: str = ""
 
 
@@ -47,12 +48,6 @@ class Plan:
         steps = {step.key: step for run in self.pending() for step in run.steps}
         return [step for step in steps.values() if not step.is_done()]
 
-    def pixel_forms(self) -> set[tuple[int, bool]]:
-        """The uncropped (size, equalize) forms that the steps will read."""
-        encoders = [step.encoder for run in self.runs for step in run.steps if isinstance(step, EncoderStep)]
-        inputs = [encoder.input() for encoder in encoders if "pixels" in (*encoder.reads, *encoder.fit_reads)]
-        return {(wanted.size, wanted.equalize) for wanted in inputs if not wanted.crop}
-
     def lines(self) -> list[str]:
         cohort, hardware, todo = self.graph.cohort, self.graph.hardware, self.todo()
         sizes = ", ".join(f"{counts['samples']:,} {split}" for split, counts in self.exam["splits"].items())
@@ -67,13 +62,20 @@ class Plan:
         return [*lines, f"  {len(todo)} steps to run, {len(steps) - len(todo)} cached"]
 
 
-def make_plan(graph: Graph, store: Store, entries: Sequence[Entry], seeds: Sequence[int], budget: str | None) -> Plan:
+def make_plan(
+    graph: Graph,
+    store: Store,
+    entries: Sequence[Entry],
+    seeds: Sequence[int] = (0,),
+    budget: str | None = None,
+    fractions: Sequence[float] = (1.0,),
+) -> Plan:
     plan = Plan(graph, store, describe_exam(graph.files.audit))
     samples = digest([graph.cohort.samples[name].tolist() for name in ("source", "view", "age", "sex")])
     for entry in {entry.name: entry for entry in entries}.values():
-        for seed in [0] if entry.baseline else dict.fromkeys(seeds):
+        for seed, fraction in [(0, 1.0)] if entry.baseline else dict.fromkeys(product(seeds, fractions)):
             try:
-                run = _run(graph, entry, seed, budget)
+                run = _run(graph, entry, seed, budget, fraction)
             except (Incompatible, Unavailable) as reason:
                 plan.skipped[entry.name] = reason
                 break
@@ -82,18 +84,18 @@ def make_plan(graph: Graph, store: Store, entries: Sequence[Entry], seeds: Seque
     return plan
 
 
-def _run(graph: Graph, entry: Entry, seed: int, budget: str | None) -> Run:
-    catalog = graph.catalog
+def _run(graph: Graph, entry: Entry, seed: int, budget: str | None, fraction: float) -> Run:
+    catalog, share = graph.catalog, f"@{100 * fraction:g}%" * (fraction < 1)
     layers = (Layer(catalog.registry.budgets[budget] if budget else {}), Layer(graph.cohort.setup.overrides))
 
     def build(entry: Entry) -> tuple[Step, dict[str, Any]]:
         if entry.ensembler:
             ensembler = catalog.build("ensembler", entry.ensembler, layers)
             steps, members = zip(*map(build, entry.members), strict=True)
-            step = graph.ensemble(ensembler, list(steps), seed, f"combine {entry.name}")
+            step = graph.ensemble(ensembler, list(steps), seed, f"combine {entry.name}{share}")
             return step, {"ensembler": describe(ensembler), "members": members}
         encoder, head = catalog.build("encoder", entry.encoder, layers), catalog.build("head", entry.head, layers)
-        step = graph.head(encoder, head, seed, layers, f"fit {entry.name}")
+        step = graph.head(encoder, head, Use(seed, layers, fraction=fraction), f"fit {entry.name}{share}")
         return step, {"encoder": describe(encoder), "head": describe(head)}
 
     last, parameters = build(entry)
@@ -101,7 +103,17 @@ def _run(graph: Graph, entry: Entry, seed: int, budget: str | None) -> Run:
     steps += [graph.diagnoses[step.key] for step in steps if step.key in graph.diagnoses]
     budget = budget if budget and layers[0].used else ""
     overrides = {name: layers[0].used.get(name, {}) | values for layer in layers for name, values in layer.used.items()}
-    return Run(entry, entry.name + f"@{budget}" * bool(budget), seed, last, steps, parameters, budget, overrides)
+    return Run(
+        entry,
+        entry.name + f"@{budget}" * bool(budget) + share,
+        seed,
+        last,
+        steps,
+        parameters,
+        budget,
+        overrides,
+        fraction,
+    )
 
 
 def describe_exam(audit: Audit) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import re
 import shlex
 import traceback
 from concurrent.futures import BrokenExecutor
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -113,6 +114,9 @@ def _provenance(plan: Plan, run: Run, suite: str | None) -> dict[str, Any]:
         "encoder": entry.encoder,
         "head": entry.head,
         "ensembler": entry.ensembler,
+        "label_fraction": run.fraction,
+        "definition": asdict(entry),
+        "steps": [step.key for step in run.steps],
         "budget": run.budget,
         "fingerprint": plan.exam["fingerprint"],
         "images_digest": plan.exam["images_digest"],
@@ -137,5 +141,7 @@ def _command(plan: Plan, run: Run, suite: str | None) -> str:
         options = [*(("encoder", member.encoder) for member in members), ("head", members[0].head)]
         options.append(("ensembler", entry.ensembler))
     options += [("setup", plan.graph.cohort.name), ("seed", str(run.seed or "")), ("budget", run.budget)]
+    options.append(("label-fraction", f"{run.fraction:g}" * (run.fraction < 1)))
+    options += [("plugin", file) for file in plan.graph.catalog.plugins.files]
     options.append(("precision", plan.graph.hardware.precision))
     return shlex.join(["bench", "run", *(word for name, value in options if value for word in (f"--{name}", value))])

@@ -101,14 +101,14 @@ class Rows:
         wanted, table = self._input, self._table
         datasets = [self._datasets[index] for index in table["dataset"]]
         images = map(Image, table["path"], table["frame"], datasets, table["content"])
-        pixels = self._stack(lambda image, box: self._pixels.get(image, wanted.size, wanted.equalize, box), images)
+        pixels = self._stack(lambda image, box: self._pixels.get(image, wanted.form, box), images)
         mean, std = (pixels.new_tensor(values).view(1, -1, 1, 1) for values in (wanted.mean, wanted.std))
         if (wanted.mean, wanted.std) != ((0,), (1,)):
             pixels = (pixels - mean) / std
         return pixels.contiguous(memory_format=torch.channels_last)
 
     def _get_masks(self) -> Tensor:
-        return self._stack(lambda files, box: self._pixels.mask(files, self._input.size, box), self._table["mask"])
+        return self._stack(lambda files, box: self._pixels.mask(files, self._input.form, box), self._table["mask"])
 
     def _get_inputs(self) -> list[Tensor]:
         return [self._tensor(features) for features in self._inputs]

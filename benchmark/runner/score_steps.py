@@ -3,6 +3,7 @@
 Both write `scores.npy`, with a row for each val sample and then for each test sample.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -47,15 +48,20 @@ class FitHead(Step):
             head.fit(*task)
 
         scored = np.concatenate([self.val, self.test])
+        np.save(out / "scores.npy", self.apply(heads, lambda folder: load_features(folder, scored)))
+        save_fitted(heads, out)
+        return {}
+
+    def apply(self, heads: list[Head], features_of: Callable[[Path], np.ndarray]) -> np.ndarray:
+        """Scores, averaged over the original and its augmented copies."""
         width, what = len(self.labels.names) // len(heads), f"Head {self.head.name}"
         scores = []
         for views in (self.features, *self.test_copies):
-            features = _joined(views, scored)
-            parts = [checked(h.predict(features), len(scored), width, what, h.scores == "probability") for h in heads]
-            scores.append(np.hstack(parts))
-        np.save(out / "scores.npy", np.mean(scores, axis=0, dtype=np.float64))
-        save_fitted(heads, out)
-        return {}
+            rows = np.hstack([features_of(folder) for folder in views])
+            scores.append(
+                np.hstack([checked(h.predict(rows), len(rows), width, what, h.scores == "probability") for h in heads])
+            )
+        return np.array(scores, np.float64).sum(axis=0) / len(scores)
 
     def _training_samples(self) -> Samples:
         labels = self.labels.load(self.train)
@@ -82,17 +88,27 @@ class Combine(Step):
             for member in on_val
         ]
         members = Members(scores, np.array(thresholds))
-        ensembler, what = started(self.ensembler, runtime), f"Ensembler {self.ensembler.name}"
+        ensembler = started(self.ensembler, runtime)
         ensembler.fit(replace(members, scores=on_val), labels)
-        combined = checked(ensembler.predict(members), *scores.shape[1:], what, ensembler.scores == "probability")  # type: ignore[call-arg,arg-type]
-        np.save(out / "scores.npy", combined.astype(np.float64))
-        if (decisions := ensembler.decide(members)) is not None:
-            if np.shape(decisions) != combined.shape or not np.isin(decisions, (-1, 0, 1)).all():
-                raise InputError(f"{what} must decide 1, 0 or -1 for each score.")
-            np.save(out / "decisions.npy", np.asarray(decisions, dtype=np.int8))
+        combined, decisions = combine(ensembler, members)
+        np.save(out / "scores.npy", combined)
+        if decisions is not None:
+            np.save(out / "decisions.npy", decisions)
         np.save(out / "thresholds.npy", members.thresholds)
         save_fitted([ensembler], out)
         return {"remarks": ensembler.remarks()}
+
+
+def combine(ensembler: Ensembler, members: Members) -> tuple[np.ndarray, np.ndarray | None]:
+    """Its scores and its decisions, checked."""
+    what, (_, rows, labels) = f"Ensembler {ensembler.name}", members.scores.shape
+    scores = checked(ensembler.predict(members), rows, labels, what, ensembler.scores == "probability").astype(
+        np.float64
+    )
+    decisions = ensembler.decide(members)
+    if decisions is not None and (np.shape(decisions) != scores.shape or not np.isin(decisions, (-1, 0, 1)).all()):
+        raise InputError(f"{what} must decide 1, 0 or -1 for each score.")
+    return scores, None if decisions is None else np.asarray(decisions, dtype=np.int8)
 
 
 def _joined(views: Views, rows: np.ndarray) -> np.ndarray:

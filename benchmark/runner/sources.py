@@ -13,7 +13,7 @@ import numpy as np
 
 import benchmark
 from benchmark.contracts.labels import LabelOptions
-from benchmark.contracts.plugin import Plugin, parameters
+from benchmark.contracts.plugin import Plugin, Runtime, parameters
 from benchmark.contracts.source import code_of, library_version
 from benchmark.errors import Incompatible, InputError, Unavailable, unknown
 from benchmark.files import atomic, digest, file_digest, write_text
@@ -23,6 +23,7 @@ from benchmark.runner.steps import LabelFile
 from benchmark.setups import truth
 from benchmark.setups.audit import Audit
 from benchmark.setups.places import Places
+from benchmark.setups.splits import draws
 
 _COMPUTING = (
     "contracts/*.py",
@@ -62,11 +63,12 @@ class Identities:
         return self._codes[type(plugin)]
 
     def of(self, plugin: Plugin) -> tuple[str, tuple[Path, ...]]:
-        for module in plugin.requires:
+        for module, package in plugin.requires.items():
             if not find_spec(module):
-                raise Unavailable(f"{plugin.name} needs the Python package {module}. Install it with pip.")
+                raise Unavailable(f"{plugin.name} needs a package that is not installed. Run: pip install {package}")
         own = {k: v for k, v in parameters(plugin).items() if k not in _SELECTORS and not isinstance(v, Plugin)}
-        name = digest(core_version(), type(plugin).__qualname__, plugin.name, self.code(plugin)[0], own)
+        borrowed = [code_of(kind) for kind in plugin.borrows()]
+        name = digest(core_version(), type(plugin).__qualname__, plugin.name, self.code(plugin)[0], own, borrowed)
         if name not in self._known:
             try:
                 files = self._prepared(plugin, name)
@@ -75,6 +77,7 @@ class Identities:
                 self._known[name] = error
         if isinstance(known := self._known[name], Unavailable):
             raise known
+        plugin.runtime = Runtime(files=known[1])  # its `input` may depend on them
         return known
 
     def _prepared(self, plugin: Plugin, name: str) -> list[Path] | None:
@@ -124,6 +127,14 @@ class CohortFiles:
         if not len(rows):
             raise Incompatible(f"no training patient falls into the part {name}")
         return rows
+
+    def fraction(self, rows: np.ndarray, share: float, seed: int) -> np.ndarray:
+        """The rows of that share of the patients. They come in one order for a seed, so smaller sets nest in larger."""
+        if share == 1:
+            return rows
+        codes, patients = self.cohort.samples["patient"].iloc[rows].factorize()
+        places = np.argsort(np.argsort(draws(seed, patients.tolist(), "fraction:")))
+        return rows[places[codes] < max(1, round(share * len(patients)))]
 
     def masked(self, view: str, rows: np.ndarray) -> np.ndarray:
         return rows[(self.cohort.images[view]["mask"] != "").to_numpy()[rows]]

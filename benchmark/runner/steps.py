@@ -57,6 +57,15 @@ class Step:
     def scratch(self) -> Path:
         return self.folder.with_suffix(".work")
 
+    def begin(self) -> Runtime:
+        """Set this process's threads and seeds for the step."""
+        runtime = Runtime(self.hardware.device, self.hardware.precision, self.threads, self.seed, self.files)
+        if self.on_device:
+            configure_torch(runtime)
+        random.seed(self.seed)
+        np.random.seed(self.seed)
+        return runtime
+
     def work(self, out: Path, runtime: Runtime) -> dict[str, Any]:
         """Write the outputs into `out`, and return facts to keep with them."""
         raise NotImplementedError
@@ -94,13 +103,8 @@ def perform(step: Step) -> None:
         out = step.scratch / "out"
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir(parents=True)
-        hardware = step.hardware
-        runtime = Runtime(hardware.device, hardware.precision, step.threads, step.seed, step.files, step.scratch)
-        runtime.progress = _Reporter(step.scratch / "progress")
-        if step.on_device:
-            configure_torch(runtime)
-        random.seed(step.seed)
-        np.random.seed(step.seed)
+        runtime = step.begin()
+        runtime.scratch, runtime.progress = step.scratch, _Reporter(step.scratch / "progress")
         started = time.perf_counter()
         facts = step.work(out, runtime) | {"seconds": time.perf_counter() - started}
         facts["sizes"] = {path.name: path.stat().st_size for path in out.iterdir()}

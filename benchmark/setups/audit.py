@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmark.contracts.dataset import Dataset
+from benchmark.contracts.encoder import Form
 from benchmark.contracts.source import code_of, library_version
 from benchmark.errors import InputError, listing
 from benchmark.files import digest, file_digest
@@ -59,8 +60,8 @@ class Audit:
     def pixels(self) -> PixelCache:
         return PixelCache(self.places.cache("pixels", self.cohort.private))
 
-    def scan(self, wanted: Iterable[tuple[int, bool]] = ()) -> None:
-        """Decode what is new. The `wanted` (size, equalize) forms go into the pixel cache on the way."""
+    def scan(self, wanted: Iterable[Form] = ()) -> None:
+        """Decode what is new. The `wanted` forms go into the pixel cache on the way."""
         where = dict(zip(self._items, zip(self._every["path"], self._every["frame"], strict=True), strict=True))
         pixels = self.pixels
         for index, memo in self._memos.items():

@@ -1,6 +1,7 @@
 """Turns names and parameters into plugin objects, through presets and overrides."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -34,8 +35,8 @@ class Catalog:
     own_setups: list[str]
 
     @classmethod
-    def load(cls, folder: Path) -> "Catalog":
-        plugins = discover()
+    def load(cls, folder: Path, extras: Sequence[Any] = ()) -> "Catalog":
+        plugins = discover(extras)
         catalog = cls(plugins, *load_registries(plugins.registries, folder))
         for kind in KINDS:
             for name in catalog.presets(kind).keys() & plugins.classes[kind].keys():

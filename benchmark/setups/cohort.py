@@ -84,7 +84,7 @@ def load_cohort(name: str, catalog: Catalog, places: Places) -> Cohort:
     manifests, absent = [], []
     for dataset in datasets:
         try:
-            manifests.append(load_manifest(dataset, setup, places))
+            manifests.append(load_manifest(dataset, setup.labels, setup._folder, places))
         except Unavailable as error:
             absent.append(str(error))
     if absent:

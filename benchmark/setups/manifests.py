@@ -9,7 +9,7 @@ from benchmark.contracts.dataset import Dataset, Manifest
 from benchmark.errors import InputError, Unavailable, listing
 from benchmark.setups.downloads import UNFINISHED
 from benchmark.setups.places import Places
-from benchmark.setups.schema import SPLITS, Setup
+from benchmark.setups.schema import SPLITS
 from benchmark.setups.truth import any_of, find_label
 
 _TEXT = ("id", "path", "patient", "study", "view", "source", "sex", "split", "mask")
@@ -38,11 +38,11 @@ def read_manifest(dataset: Dataset, folder: Path, places: Places, labels: list[s
     return manifest
 
 
-def load_manifest(dataset: Dataset, setup: Setup, places: Places) -> Manifest:
-    folder = setup._folder if dataset.access == "private" else places.data / dataset.name
-    manifest = read_manifest(dataset, folder, places, setup.labels)
+def load_manifest(dataset: Dataset, labels: list[str], registry_folder: Path, places: Places) -> Manifest:
+    folder = registry_folder if dataset.access == "private" else places.data / dataset.name
+    manifest = read_manifest(dataset, folder, places, labels)
     manifest.images = _completed(manifest.images.reset_index(drop=True), dataset)
-    manifest.labels = _named(manifest.labels.reset_index(drop=True).astype(np.float32), dataset, setup)
+    manifest.labels = _named(manifest.labels.reset_index(drop=True).astype(np.float32), dataset, labels)
     if len(manifest.labels) != len(manifest.images) or not manifest.labels.fillna(0).isin([-1, 0, 1]).all(axis=None):
         raise InputError(f"Dataset {dataset.name} must give each image a row of labels that are 1, 0, -1 or NaN.")
     return manifest
@@ -61,14 +61,14 @@ def _completed(given: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
     return images
 
 
-def _named(labels: pd.DataFrame, dataset: Dataset, setup: Setup) -> pd.DataFrame:
+def _named(labels: pd.DataFrame, dataset: Dataset, scored: list[str]) -> pd.DataFrame:
     """Add the mapped labels, and the setup's labels as it spells them."""
     original = list(labels.columns)
     mapped = {
         name: any_of(labels[[find_label(s, original, dataset.name) for s in np.atleast_1d(sources).tolist()]])
         for name, sources in (dataset.label_map or {}).items()
     }
-    spelt = {find_label(name, [*mapped, *original], dataset.name): name for name in setup.labels}
-    if len(spelt) < len(setup.labels):
-        raise InputError(f"The setup names a label twice: {listing(setup.labels)}.")
+    spelt = {find_label(name, [*mapped, *original], dataset.name): name for name in scored}
+    if len(spelt) < len(scored):
+        raise InputError(f"The setup names a label twice: {listing(scored)}.")
     return labels.assign(**mapped).rename(columns=spelt)

@@ -29,7 +29,11 @@ class Places:
     def leaderboards(self) -> Path:
         return self.work / "leaderboards"
 
+    @property
+    def private_cache(self) -> Path:
+        return self.work / ".bench-cache"
+
     def cache(self, part: str, private: bool = False) -> Path:
         """What derives from a user's own data stays beside their results, not in the shared cache."""
-        root = self.work / ".bench-cache" if private else self.shared_cache
+        root = self.private_cache if private else self.shared_cache
         return private_folder(private_folder(root) / part)

@@ -39,6 +39,13 @@ def format_spec(name: str, given: dict[str, Any]) -> str:
 def _format(value: Any) -> str:
     if isinstance(value, str) and set(value) & set(",[]{}'\""):
         return "'" + value.replace("'", "''") + "'"
+    try:
+        return _dumped(value)
+    except yaml.YAMLError:
+        raise InputError(f"A parameter must be a number, text or a list of those, not {value!r}.") from None
+
+
+def _dumped(value: Any) -> str:
     return yaml.safe_dump(value, default_flow_style=True, width=10**6, allow_unicode=True).removesuffix("...\n").strip()
 
 

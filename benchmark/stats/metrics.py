@@ -6,7 +6,6 @@ import numpy as np
 
 from benchmark.stats.bootstrap import Column
 from benchmark.stats.intervals import Sampled
-from benchmark.stats.ranks import auroc, has_both
 
 NAMES = {
     "auroc": "AUROC",
@@ -69,14 +68,3 @@ def measure(
         name: Sampled.of(np.reshape(draws, (*shape, -1)), np.reshape(behind[name], shape).min(axis=0))
         for name, draws in values.items()
     }
-
-
-def within_groups(truth: np.ndarray, groups: np.ndarray, scores: np.ndarray) -> float:
-    """The mean AUROC over labels and seeds, counting only pairs from one group. NaN if some label has none."""
-    means = []
-    for label, column in enumerate(truth.T):
-        members = [rows for name in np.unique(groups) if has_both(column[rows := (groups == name) & ~np.isnan(column)])]
-        pairs = [(column[rows] == 1).sum() * (column[rows] == 0).sum() for rows in members]
-        aurocs = [np.mean([auroc(column[rows], seed[rows, label]) for seed in scores]) for rows in members]
-        means.append(np.average(aurocs, weights=pairs) if members else np.nan)
-    return float(np.mean(means))

@@ -39,3 +39,14 @@ def best_threshold(truth: np.ndarray, scores: np.ndarray) -> float:
     best = int(np.argmax(gain[:-1]))
     middle = values[best] / 2 + values[best + 1] / 2
     return float(middle if middle > values[best] else values[best + 1])
+
+
+def within_groups(truth: np.ndarray, groups: np.ndarray, scores: np.ndarray) -> float:
+    """The mean AUROC over labels and seeds, counting only pairs from one group. NaN if some label has none."""
+    means = []
+    for label, column in enumerate(truth.T):
+        members = [rows for name in np.unique(groups) if has_both(column[rows := (groups == name) & ~np.isnan(column)])]
+        pairs = [(column[rows] == 1).sum() * (column[rows] == 0).sum() for rows in members]
+        aurocs = [np.mean([auroc(column[rows], seed[rows, label]) for seed in scores]) for rows in members]
+        means.append(np.average(aurocs, weights=pairs) if members else np.nan)
+    return float(np.mean(means))

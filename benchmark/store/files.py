@@ -22,12 +22,13 @@ _TEXT = (
     "run_id setup entry status entry_key recipe role encoder head ensembler budget fingerprint images_digest "
     "score_kind device precision command failed_step error"
 )
-_JSON = ["pretrained_on", "parameters", "overrides", "versions", "exam", "diagnostics", "pictures", "remarks"]
+_JSON = ["definition", "parameters", "overrides", "pretrained_on", "versions", "exam"]
+_JSON += ["steps", "diagnostics", "pictures", "remarks"]
 RUNS = pa.schema(
     [
         *((name, pa.string()) for name in (*_TEXT.split(), *_JSON)),
         *((name, pa.int64()) for name in ("seed", "encoder_parameters", "format_version")),
-        ("seconds", pa.float64()),
+        *((name, pa.float64()) for name in ("seconds", "label_fraction")),
         ("reads_ids", pa.bool_()),
         ("finished_utc", pa.timestamp("us")),
     ]

@@ -44,8 +44,10 @@ class JSRT(Dataset):
         ]
         return Manifest(pd.DataFrame(rows), pd.DataFrame({"nodule": [float(stem[3] == "L") for stem in images]}))
 
-    def read(self, path: str) -> np.ndarray:
+    def read(self, path: str) -> np.ndarray | None:
         """Big-endian words with no header, of which 12 bits are used. High is dark."""
+        if not path.upper().endswith(".IMG"):
+            return None
         if (size := Path(path).stat().st_size) != 2 * SIDE**2:
             raise InputError(f"{path}: it has {size:,} bytes, where a JSRT image has {2 * SIDE**2:,}")
         values = 4095 - np.fromfile(path, ">u2").reshape(SIDE, SIDE).clip(max=4095)

@@ -4,14 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmark import Manifest, dicom_headers, listing, parse_age, parse_sex, parse_view
+from benchmark import Manifest, dicom_headers, listing
 
 
 def with_headers(images: pd.DataFrame, labels: pd.DataFrame, scratch: Path, prefix: str) -> Manifest:
     """Where both say something and differ, the user's value stands and the difference is reported."""
     headers = dicom_headers(images["path"].tolist(), scratch).set_axis(images.index)
-    for name, parser in (("view", parse_view), ("sex", parse_sex), ("age", _age)):
-        headers[name] = headers[name].map(parser)
     manifest = Manifest(images, labels)
     for name in ("patient", "study", "view", "age", "sex"):
         theirs = headers[name].astype(float) if name == "age" else headers[name].where(headers[name] != "")
@@ -29,13 +27,6 @@ def with_headers(images: pd.DataFrame, labels: pd.DataFrame, scratch: Path, pref
     if prefix:
         images["id"], images["patient"] = prefix + images["id"], images["patient"].map(lambda p: prefix + p, "ignore")
     return manifest
-
-
-def _age(text: str) -> float:
-    try:
-        return parse_age(text)
-    except ValueError:  # a header is not the user's to mend
-        return float("nan")
 
 
 def _differ(name: str, ours: pd.Series, theirs: pd.Series) -> pd.Series:

@@ -113,7 +113,7 @@ class TableDataset(Dataset):
             return pd.DataFrame(flags, index=named.index, dtype=float)
         mapped = {fold(name): [s] if isinstance(s, str) else s for name, s in (self.label_map or {}).items()}
         names = [name for name in wanted if fold(name) not in mapped] + sum(mapped.values(), [])
-        return pd.DataFrame({name: table.parse(name, parse_label) for name in names})
+        return pd.DataFrame({name: table.parse(name, parse_label) for name in names}, index=table.cells.index)
 
     @classmethod
     def guess(cls, path: Path, scratch: Path) -> Guess | None:

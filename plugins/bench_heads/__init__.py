@@ -1,5 +1,6 @@
 """The built-in heads."""
 
+from bench_heads.any_sklearn import AnySklearn
 from bench_heads.gb import Boosting
 from bench_heads.identity import Identity
 from bench_heads.knn import Neighbours
@@ -15,4 +16,16 @@ from benchmark import hookimpl
 
 @hookimpl
 def bench_heads() -> list[type]:
-    return [Boosting, Identity, Neighbours, Logistic, MLP, Prevalence, RandomForest, Softmax, SVM, ExtraTrees]
+    return [
+        AnySklearn,
+        Boosting,
+        Identity,
+        Neighbours,
+        Logistic,
+        MLP,
+        Prevalence,
+        RandomForest,
+        Softmax,
+        SVM,
+        ExtraTrees,
+    ]

@@ -8,6 +8,7 @@ import pandas as pd
 from benchmark.files import file_digest
 from benchmark.images.memo import FileMemo
 from benchmark.images.reader import is_dicom
+from benchmark.setups.cells import parse_age, parse_sex, parse_view
 
 _TAGS = {
     "patient": "PatientID",
@@ -23,7 +24,7 @@ _TAGS = {
 
 
 def dicom_headers(paths: Sequence[str], scratch: Path) -> pd.DataFrame:
-    """A row for each path: patient, study, accession, view, age and sex as text, empty where unknown.
+    """A row for each path: patient, study, accession, view, sex and age, empty or NaN where unknown.
 
     `no_image` marks DICOM objects such as reports, which lie among the images of an export.
     """
@@ -33,6 +34,8 @@ def dicom_headers(paths: Sequence[str], scratch: Path) -> pd.DataFrame:
     born, taken = (pd.to_datetime(headers[name], format="%Y%m%d", errors="coerce") for name in ("born", "taken"))
     years = ((taken - born).dt.days // 365.25).map("{:.0f}".format, na_action="ignore").astype(object).fillna("")
     headers["age"] = headers["age"].mask(headers["age"] == "", years)
+    for name, parser in (("view", parse_view), ("sex", parse_sex), ("age", _age)):
+        headers[name] = headers[name].map(parser)
     headers["no_image"] = headers["modality"].isin(["SR", "PR", "KO", "DOC"])
     return headers.drop(columns=["born", "taken", "modality"])
 
@@ -47,3 +50,11 @@ def _header(path: str) -> dict[str, str]:
         return {name: str(data.get(tag) or "").strip() for name, tag in _TAGS.items()}
     except Exception:  # the image reader names a damaged file, with the cause
         return {}
+
+
+def _age(text: str) -> float:
+    """A header is not the user's to mend, so an age that cannot be read there is unknown."""
+    try:
+        return parse_age(text)
+    except ValueError:
+        return float("nan")
