@@ -54,6 +54,7 @@ from .runner.training import train_network as train_network
 from .setups.cells import (
     NOTHING as NOTHING,
     parse_age as parse_age,
+    parse_id as parse_id,
     parse_label as parse_label,
     parse_sex as parse_sex,
     parse_split as parse_split,

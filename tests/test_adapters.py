@@ -30,7 +30,7 @@ def embedded(encoder):
 
 def assert_close(found, expected):
     expected = expected.detach().numpy().ravel()
-    assert np.abs(found - expected).max() < 0.01 * expected.std()
+    assert np.abs(found - expected).max() < 0.015 * expected.std()  # pixels are rounded to 8 bits after resizing
 
 
 @pytest.mark.parametrize("preset", ["rad-dino", "dinov2-small", "medsiglip"])

@@ -71,6 +71,13 @@ def test_imported_scores_rank_as_scikit_learn_says(bench, predictions):
     assert "Did you mean 'good'" in bench("compare", "fair", "god", status=2).err
 
 
+def test_a_truth_file_saved_another_way_is_the_same_exam(bench, predictions):
+    bench(*OWN_TRUTH, "--patient", "who", "good.csv")
+    predictions[0].astype({"who": float}).rename(columns=str.upper).iloc[::-1, ::-1].to_csv("truth.csv", index=False)
+    bench(*OWN_TRUTH, "--patient", "who", "fair.csv")
+    assert list(named(bench)) == ["good", "fair"]
+
+
 def test_the_same_predictions_give_the_same_bytes(bench, toys):
     pages = []
     for _ in range(2):

@@ -55,6 +55,16 @@ def test_excel_and_parquet(suffix):
     assert benchmark.check_data() == clean
 
 
+def test_ids_and_labels_that_were_once_decimal_numbers():
+    table = study(20).astype({"patient": int})
+    table.to_csv("labels.csv", index=False)
+    clean = benchmark.check_data()
+    table.assign(patient=table["patient"] * 1.0, sick=table["sick"].map("{:.18e}".format)).to_csv(
+        "labels.csv", index=False
+    )
+    assert benchmark.check_data() == clean
+
+
 def test_leading_zeros_stay():
     study(20)
     assert "007" in set(Project.open().cohort("study").samples["patient"])
@@ -81,6 +91,7 @@ FAULTS = {
     "Unknown column 'sick' in .*labels.csv. Did you mean 'sik'": lambda t: text(t.rename(columns={"sick": "sik"})),
     "columns 3, 5 are all headed 'sick'": lambda t: text(t.assign(Sick=1)),
     r"more than one split .*: 000 \(test and train\)": lambda t: changed(t, 0, split="test"),
+    "row 2: column 'patient': '1.23E.11' is an id that a spreadsheet": lambda t: changed(t, 0, patient="1.23E+11"),
     "no rows under a header": lambda t: text(t[:0]),
 }
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmark.errors import InputError, unknown
+from benchmark.setups.tables import fold
 from benchmark.stats.ranks import best_threshold, has_both
 from benchmark.store.files import Store
 
@@ -128,7 +129,7 @@ class Field:
         if not (table["split"] == split).any():
             raise InputError(f"{exam['setup']} has no {split} predictions.")
         every = list(exam["labels"])
-        rows = table[(table["split"] == split) & (table["label"] == every[0])]
+        rows = table[(table["split"] == split) & (table["label"] == table["label"].iloc[0])]
         self.samples = rows.reset_index(drop=True)
         truth = self._matrix(table, "y_true", split, every)
         usable = [has_both(column) for column in truth.T]
@@ -180,4 +181,5 @@ class Field:
     def _matrix(table: pd.DataFrame, column: str, split: str, labels: list[str]) -> np.ndarray:
         """Within a split and label, every run keeps its rows in the order of the sample ids."""
         values, in_split = table[column].to_numpy(float, na_value=np.nan), (table["split"] == split).to_numpy()
-        return np.column_stack([values[in_split & (table["label"] == label).to_numpy()] for label in labels])
+        spelt = {fold(label): label for label in table["label"].cat.categories}
+        return np.column_stack([values[in_split & (table["label"] == spelt[fold(name)]).to_numpy()] for name in labels])

@@ -33,9 +33,19 @@ def parse_label(text: str) -> float:
         return math.nan
     if word in _LABELS:
         return _LABELS[word]
-    if number := re.fullmatch(r"([+-]?[01])(?:[.,]0*)?", word.replace("−", "-")):
+    if number := re.fullmatch(r"([+-]?[01])(?:[.,]0*)?(?:e[+-]?0+)?", word.replace("−", "-")):
         return float(int(number[1]))
     raise ValueError("is not a label. Use 1 or yes, 0 or no, -1 for uncertain, or leave it empty")
+
+
+def parse_id(text: str) -> str:
+    """As typed, but for what becomes of a whole number that was once stored as a decimal one."""
+    if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text):
+        raise ValueError("is an id that a spreadsheet has rounded. Store the column as text")
+    if text.casefold() in NOTHING or re.fullmatch(r"#[A-Z/0]+[!?]", text):
+        return ""
+    whole = re.fullmatch(r"(\d+)[.,]0+", text)
+    return whole[1] if whole else text
 
 
 def parse_split(text: str) -> str:
@@ -62,7 +72,7 @@ def parse_age(text: str) -> float:
     word = fold(text)
     if word in NOTHING or word == "-":
         return math.nan
-    match = re.fullmatch(r">?=? ?(\d+(?:[.,]\d+)?)\+? ?([ymwd]?)[a-z]*", word)
+    match = re.fullmatch(r">?=? ?(\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)\+? ?([ymwd]?)[a-z]*", word)
     if not match:
         raise ValueError("is not an age")
     years = float(match[1].replace(",", ".")) / _PER_YEAR[match[2] or "y"]

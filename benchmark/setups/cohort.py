@@ -66,7 +66,8 @@ class Cohort:
 
 
 def fingerprint(samples: pd.DataFrame, labels: list[str], values: np.ndarray) -> str:
-    """Names an exam: who is in which split, and the truth. The order of the labels does not count."""
+    """Names an exam: who is in which split, and the truth. The order and spelling of the labels do not count."""
+    labels = list(map(fold, labels))
     hashed = hashlib.sha256()
     for texts in (*(samples[name].tolist() for name in ("id", "patient", "split")), sorted(labels)):
         hashed.update("\0".join(texts).encode() + b"\1")

@@ -11,7 +11,7 @@ import pandas as pd
 from benchmark.errors import InputError, listing
 from benchmark.progress import say
 from benchmark.setups import truth
-from benchmark.setups.cells import NOTHING, parse_label
+from benchmark.setups.cells import NOTHING, parse_id, parse_label
 from benchmark.setups.cohort import INDEPENDENT, fingerprint
 from benchmark.setups.tables import Table, fold, read_table
 
@@ -25,7 +25,8 @@ def read_truth(
 ) -> tuple[pd.DataFrame, np.ndarray, dict[str, Any]]:
     """Samples, truth and exam for the labels that the truth and every file share. Every row is a test row."""
     table = read_table(path, [id, *filter(None, [patient])])
-    table.refuse_repeats(table.filled(id), "the id")
+    ids = table.filled(id, parse_id)
+    table.refuse_repeats(ids, "the id")
     likely = [name for name in table.cells if re.fullmatch(_PATIENT_HEADING, fold(name))]
     if not patient and likely:  # passing it over would make intervals too narrow
         patient = likely[0]
@@ -35,12 +36,14 @@ def read_truth(
     labels = [name for name in offered if all(name in file for file in predictions)]
     if not labels:
         raise InputError(f"No label of {path} ({listing(offered)}) is a column of every file of predictions.")
-    order = table[id].sort_values().index
+    order = ids.sort_values().index
     raw = pd.DataFrame({name: table.parse(name, parse_label) for name in labels}).loc[order]
     values = truth.resolve(raw, "ignore", "drop")
     if not ((values == 1).any(axis=0) & (values == 0).any(axis=0)).any():
         raise InputError(f"No label of {path} has both positives and negatives. Empty cells do not count as negative.")
-    samples = pd.DataFrame({"id": table[id], "patient": table.filled(patient or id), "split": "test", "age": np.nan})
+    samples = pd.DataFrame(
+        {"id": ids, "patient": table.filled(patient or id, parse_id), "split": "test", "age": np.nan}
+    )
     samples = samples.assign(source="", view="", sex="").loc[order].reset_index(drop=True)
 
     notes = [] if patient else [f"There are no patient ids, so samples {INDEPENDENT}"]
@@ -64,7 +67,7 @@ def read_scores(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The samples that a file scores, and its scores. It must hold all of test, and all or none of val."""
     column = next((name for name in (id, *_ID_HEADINGS) if name and name in table), table.cells.columns[0])
-    ids = table.filled(column)
+    ids = table.filled(column, parse_id)
     given, split = samples["id"].isin(ids).to_numpy(), samples["split"].to_numpy()
     rows = np.flatnonzero((split == "test") | ((split == "val") & given[split == "val"].any()))
     wanted = samples["id"].iloc[rows]

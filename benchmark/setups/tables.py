@@ -56,9 +56,9 @@ class Table:
             self.refuse((row, f"column {column.name!r}: {text!r} {faults[text]}") for row, text in bad.items())
         return pd.Series(values, dtype=None if values else object).take(codes).set_axis(column.index)
 
-    def filled(self, name: str) -> pd.Series:
-        column = self[name]
-        self.refuse((row, f"column {column.name!r} is empty") for row in column.index[column == ""])
+    def filled(self, name: str, parser: Callable[[str], str] | None = None) -> pd.Series:
+        column = self.parse(name, parser) if parser else self[name]
+        self.refuse((row, f"column {self[name].name!r} is empty") for row in column.index[column == ""])
         return column
 
     def refuse_repeats(self, values: pd.Series, what: str) -> None:

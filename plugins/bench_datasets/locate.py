@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmark import InputError, Table, dicom_headers, find_files, find_images
+from benchmark import InputError, Table, dicom_headers, find_files, find_images, parse_id
 
 
 def by_path(table: Table, column: str, roots: list[Path]) -> pd.DataFrame:
@@ -69,7 +69,7 @@ def by_header(table: Table, column: str, field: str, root: Path, scratch: Path) 
         padded = unpadded.get(typed.lstrip("0"), [])
         return padded[0] if typed not in files and len(padded) == 1 else typed
 
-    keys = table.filled(column).map(as_in_headers)
+    keys = table.filled(column, parse_id).map(as_in_headers)
     table.refuse_repeats(keys, f"the {field}")
     rows = [
         (row, path.relative_to(root).as_posix(), str(path))

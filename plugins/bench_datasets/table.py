@@ -18,6 +18,7 @@ from benchmark import (
     fold,
     listing,
     parse_age,
+    parse_id,
     parse_label,
     parse_sex,
     parse_split,
@@ -89,14 +90,10 @@ class TableDataset(Dataset):
         if not self.patient and (likely := columns.headed(table, "patient")):  # passing it over would leak
             named["patient"] = likely[0]
             warnings.append(f"Column {likely[0]!r} of {table.path} is taken as the patient. Say so with `patient`.")
-        facts = [
-            (role, table.parse(name, _PARSERS.get(role, lambda text: "" if fold(text) in NOTHING else text)))
-            for role, name in named.items()
-            if name
-        ]
+        facts = [(role, table.parse(name, _PARSERS.get(role, parse_id))) for role, name in named.items() if name]
         if self.id:
-            table.refuse_repeats(table.filled(self.id), "the id")
-            facts.append(("id", table[self.id]))
+            facts.append(("id", table.filled(self.id, parse_id)))
+            table.refuse_repeats(facts[-1][1], "the id")
         if self.site:
             facts.append(("source", table.filled(self.site)))
         if self.mask:
