@@ -507,6 +507,7 @@ suites:
           - feature-betavae:views=both,backbone=[densenet169,densenet201,resnet50,resnet101,vgg19,inception-v3]
           - mvmff:views=both,backbone=[densenet169,densenet201,resnet50,resnet101,vgg19,inception-v3]
           - mvmff:views=both,second.beta=0.001
+    curves: ["mvmff:views=both+softmax"]
     comparisons:
       - {a: "mvmff:views=both+softmax", b: "vae:views=both+softmax", published: p > 0.98}
       - {a: "mvmff:views=both+softmax", b: "feature-betavae:views=both+softmax", published: p > 0.98}

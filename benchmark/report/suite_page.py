@@ -104,7 +104,7 @@ def _decisions(board: Board, rows: list[Standing]) -> list[Block]:
     for j, label in enumerate(board.field.labels if rows else []):
         known = ~np.isnan(board.field.truth[:, j])
         truth = board.field.truth[known, j] == 1
-        figure, panels = figures.canvas(9, 3 * -(-len(rows) // 2) + 0.4, -(-len(rows) // 2), 2)
+        figure, panels = figures.canvas(9, 3 * -(-len(rows) // 2) + 0.4, -(-len(rows) // 2), min(2, len(rows)))
         for row, axes in zip(rows, panels, strict=False):
             assert row.scores.thresholds is not None
             scores, threshold = row.scores.values[0, known, j], row.scores.thresholds[0, j]
