@@ -10,8 +10,9 @@ from hypothesis import given, strategies as st
 
 import benchmark
 from benchmark.api.project import Project
+from benchmark.runner.entries import from_grid
 from benchmark.setups import splits, truth
-from benchmark.setups.schema import SplitRule
+from benchmark.setups.schema import Grid, SplitRule
 from benchmark.setups.specs import format_spec, parse_spec
 from studies import registry, study
 
@@ -80,6 +81,12 @@ values = st.one_of(
 )
 def test_parameters_survive_being_written_and_read(given_):
     assert parse_spec(format_spec("name", given_)) == ("name", given_)
+
+
+def test_a_list_is_a_sweep_unless_the_parameter_takes_one():
+    grid = Grid(encoders=["timm:model=[a,b],mean=[0.1,0.2,0.3],size=[8,9]"], heads=["knn"])
+    names = [entry.encoder for entry in from_grid(grid, Project.open().catalog)]
+    assert names == [f"timm:model={model},mean=[0.1, 0.2, 0.3],size={size}" for model in "ab" for size in (8, 9)]
 
 
 def test_parameters_pass_to_inputs():

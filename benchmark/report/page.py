@@ -133,7 +133,10 @@ def _triage(board: Board) -> list[Block]:
 
 def _labels(board: Board) -> list[Block]:
     counts = [board.class_counts(j) for j in range(len(board.field.labels))]
-    head = [f"{label} ({p:,} of {p + n:,})" for label, (p, n) in zip(board.field.labels, counts, strict=True)]
+    few = [", few" * board.too_few(j) for j in range(len(counts))]
+    head = [
+        f"{name} ({p:,} of {p + n:,}{mark})" for name, (p, n), mark in zip(board.field.labels, counts, few, strict=True)
+    ]
     adjusted = [pairs.adjusted[board.leader.place] for pairs in board.label_pairs]
     aurocs, tests = [], []
     for row in board.rows:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from benchmark.errors import InputError, unknown
-from benchmark.setups.catalog import Catalog
+from benchmark.setups.catalog import Catalog, Incomplete
 from benchmark.setups.schema import Grid, Setup, Suite
 from benchmark.setups.specs import format_spec, parse_spec
 
@@ -115,6 +115,6 @@ def _is_sweep(kind: str, name: str, key: str, given: dict, catalog: Catalog) -> 
         return False
     try:
         catalog.build(kind, {"plugin": name, **{k: v for k, v in given.items() if k == key or not isinstance(v, list)}})
-    except InputError:
-        return True
+    except InputError as error:
+        return not isinstance(error, Incomplete)  # what is missing is another sweep's, left out above
     return False

@@ -20,6 +20,10 @@ from benchmark.setups.specs import parse_spec
 _DEEPEST = 20
 
 
+class Incomplete(InputError):
+    """A parameter with no default was not given."""
+
+
 @dataclass
 class Layer:
     """Overrides that lie between a preset's parameters and the user's, and which of them were used."""
@@ -84,7 +88,7 @@ class Catalog:
                 "encoder", {"plugin": inner_name, **inner_given, **passed[slot]}, layers, depth + 1
             )
         for key in _missing(plugin, values):
-            raise InputError(f"{name} needs the parameter {key!r}, as in {name}:{key}=…")
+            raise Incomplete(f"{name} needs the parameter {key!r}, as in {name}:{key}=…")
         return plugin(**values)
 
     def resolve(

@@ -142,6 +142,9 @@ def _split(images: pd.DataFrame, setup: Setup, tested: bool) -> list[str]:
     if tested:
         images["split"] = "test"
     else:
+        stated = set(images["split"].unique()) - {""}
+        if stated and "test" not in stated and not setup.split.official and not setup.test_dataset:
+            notes.append("The data's own split has no test set, so one was drawn from its training patients.")
         images["split"] = splits.assign(images["patient"], images["split"], setup.split, not setup.test_dataset)
         if setup.test_dataset:  # the publisher's test set of a training dataset is no part of this exam
             images["split"] = images["split"].replace("test", "")

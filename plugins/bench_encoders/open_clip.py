@@ -1,31 +1,21 @@
 import json
-from pathlib import Path
 from typing import Any
 
-from bench_encoders.pretrained import Pretrained
-from bench_encoders.weights import model_files
+from bench_encoders.pretrained import HubModel
 from benchmark import Batch, Input
 
-_FILES = [("open_clip_config.json",), ("open_clip_model.safetensors", "open_clip_pytorch_model.bin")]
 # OpenAI's, which open_clip takes where a model names none.
 _MEAN, _STD = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 
 
-class OpenClip(Pretrained):
+class OpenClip(HubModel):
     """The image tower of an open_clip model, from the hub or a folder, with its published preprocessing."""
 
     name = "open-clip"
     requires = {"open_clip": "open-clip-torch"}
+    files = [("open_clip_config.json",), ("open_clip_model.safetensors", "open_clip_pytorch_model.bin")]
 
-    revision: str | None = None
-
-    def prepare(self, download: bool) -> list[Path] | None:
-        return model_files(self.model, self.revision, _FILES, download)
-
-    def input(self) -> Input:
-        if not self.runtime.files:  # a dry run, before the download
-            return Input()
-        config = json.loads(self.runtime.files[0].read_bytes())
+    def published_input(self, config: dict[str, Any]) -> Input:
         size, steps = config["model_cfg"]["vision_cfg"].get("image_size", 224), config.get("preprocess_cfg", {})
         return Input(
             size,

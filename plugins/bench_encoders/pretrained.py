@@ -1,9 +1,12 @@
 """What encoders with published weights share."""
 
+import json
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
-from benchmark import Encoder
+from bench_encoders.weights import model_files
+from benchmark import Encoder, Input
 
 
 class Pretrained(Encoder):
@@ -23,3 +26,21 @@ class Pretrained(Encoder):
     @cached_property
     def network(self) -> Any:
         return self.runtime.place(self.build()).eval()
+
+
+class HubModel(Pretrained):
+    """`model` is a hub repository or a folder. The first of its files says how to prepare pixels."""
+
+    files: ClassVar[list[tuple[str, ...]]]  # for each file, the names that it may have
+
+    revision: str | None = None
+
+    def prepare(self, download: bool) -> list[Path] | None:
+        return model_files(self.model, self.revision, self.files, download)
+
+    def published_input(self, config: dict[str, Any]) -> Input:
+        raise NotImplementedError
+
+    def input(self) -> Input:
+        # A dry run may come before the download.
+        return self.published_input(json.loads(self.runtime.files[0].read_bytes())) if self.runtime.files else Input()

@@ -1,29 +1,17 @@
-import json
-from pathlib import Path
 from typing import Any
 
-from bench_encoders.pretrained import Pretrained
-from bench_encoders.weights import model_files
+from bench_encoders.pretrained import HubModel
 from benchmark import Batch, Input, InputError, listing
 
-_FILES = [("preprocessor_config.json",), ("config.json",), ("model.safetensors",)]
 
-
-class Transformers(Pretrained):
+class Transformers(HubModel):
     """An image model for the transformers library, from the hub or a folder, with its published preprocessing."""
 
     name = "transformers"
     requires = {"transformers": "transformers"}
+    files = [("preprocessor_config.json",), ("config.json",), ("model.safetensors",)]
 
-    revision: str | None = None
-
-    def prepare(self, download: bool) -> list[Path] | None:
-        return model_files(self.model, self.revision, _FILES, download)
-
-    def input(self) -> Input:
-        if not self.runtime.files:  # a dry run, before the download
-            return Input()
-        config = json.loads(self.runtime.files[0].read_bytes())
+    def published_input(self, config: dict[str, Any]) -> Input:
         size, short_side = _side(config["size"]), None
         if config.get("do_center_crop") or "shortest_edge" in str(config["size"]):
             size, short_side = _side(config["crop_size"]) if config.get("do_center_crop") else size, size
