@@ -10,6 +10,7 @@ import pytest
 from hypothesis import settings
 
 from benchmark.cli import main
+from benchmark.runner.executor import LocalExecutor
 from benchmark.runner.steps import perform
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -19,11 +20,8 @@ SHARED = Path(__file__).parents[2] / "shared"
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs the real images in ../shared")
 
 
-class InlineExecutor:
+class InlineExecutor(LocalExecutor):
     """Spares each test the seconds that a new worker takes to load torch."""
-
-    def __init__(self, jobs):
-        pass
 
     def has_room(self, step):
         return True
@@ -35,9 +33,6 @@ class InlineExecutor:
         except Exception as error:
             future.set_exception(error)
         return future
-
-    def close(self):
-        pass
 
 
 @pytest.fixture(scope="session")

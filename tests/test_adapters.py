@@ -12,9 +12,9 @@ import timm
 import torch
 from PIL import Image
 from sklearn.naive_bayes import GaussianNB
+from studies import picture, save, scores, study
 
 import benchmark
-from studies import picture, save, scores, study
 
 
 @pytest.fixture

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import trees
 from markdown_it import MarkdownIt
 from sklearn.metrics import roc_auc_score
+from studies import QUICK, picture, save, study, write_predictions
 
 import benchmark
-import trees
-from studies import QUICK, picture, save, study, write_predictions
 
 OWN_TRUTH = ("import", "--setup", "mine", "--truth", "truth.csv", "--id", "id")
 

@@ -11,17 +11,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import trees
+from conftest import SHARED, needs_shared
+from studies import QUICK, picture, save
 
 import benchmark
-import trees
 from bench_datasets.jsrt import JSRT
 from bench_datasets.kermany import Kermany
 from bench_datasets.montgomery import Montgomery
 from bench_datasets.pneumoniamnist import PneumoniaMNIST
 from benchmark import Download
 from benchmark.api.project import Project
-from conftest import SHARED, needs_shared
-from studies import QUICK, picture, save
 
 
 def cohort(name):

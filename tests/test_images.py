@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pydicom
 import pytest
+from conftest import SHARED, needs_shared
 from PIL import Image
 from pydicom import uid
 from pydicom.encaps import encapsulate
+from studies import dicom, save, save_dicom
 
 from benchmark import InputError, read_image
 from benchmark.images import pixels
-from conftest import SHARED, needs_shared
-from studies import dicom, save, save_dicom
 
 GREY = np.rint(127.5 + 127.5 * np.outer(np.sin(np.linspace(0, 6.3, 64)), np.cos(np.linspace(0, 3, 48)))).astype(
     np.uint8

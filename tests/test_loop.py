@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from studies import QUICK, scores, study
 
 import benchmark
 from benchmark.api.project import Project
 from benchmark.runner.sources import CohortFiles
 from benchmark.setups.audit import Audit
-from studies import QUICK, scores, study
 
 
 def stored(entry):

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 import yaml
 from hypothesis import given, strategies as st
+from studies import QUICK, picture, registry, save, save_dicom, study
 
 import benchmark
 from benchmark import parse_age, parse_view, read_table
 from benchmark.api.project import Project
-from studies import QUICK, picture, registry, save, save_dicom, study
 
 
 def text(table, **options):

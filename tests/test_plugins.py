@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import trees
+from studies import scores, study
 
 import benchmark
-import trees
 from benchmark import Encoder, Head, Input
 from benchmark.api.project import Project
-from studies import scores, study
 
 NET = "model=test_resnet,init=scratch,size=32"
 SMALL = {

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 import timm
 import torch
+from studies import QUICK, picture, registry, save, scores, study
 
 import benchmark
 from benchmark import Runtime, train_network
 from benchmark.contracts.source import library_version
 from benchmark.runner import training
-from studies import QUICK, picture, registry, save, scores, study
 
 FITTED = {"encoder": ["thumbnail", "centred"], "head": "rf:trees=5", "precision": "fp32"}
 FROZEN, LEARNT = (

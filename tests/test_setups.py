@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, strategies as st
+from studies import registry, study
 
 import benchmark
 from benchmark.api.project import Project
@@ -14,7 +15,6 @@ from benchmark.runner.entries import from_grid
 from benchmark.setups import splits, truth
 from benchmark.setups.schema import Grid, SplitRule
 from benchmark.setups.specs import format_spec, parse_spec
-from studies import registry, study
 
 names = st.lists(st.text(st.characters(codec="utf-8"), min_size=1, max_size=6), min_size=1, max_size=60)
 

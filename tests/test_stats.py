@@ -3,11 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import simulation
 from hypothesis import given, strategies as st
 from scipy import stats
 from sklearn import metrics
 
-import simulation
 from benchmark.stats.bootstrap import Column, draw_counts
 from benchmark.stats.delong import delong, holm
 from benchmark.stats.metrics import measure

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import pytest
+import trees
 import yaml
 
 import benchmark
-import trees
 from benchmark.api.project import Project
 from benchmark.runner.entries import from_suite
 from benchmark.stats.metrics import NAMES

@@ -1,6 +1,8 @@
 """Plugins that run in no time, some of them faulty on purpose."""
 
 import os
+import time
+from pathlib import Path
 
 import numpy as np
 
@@ -44,6 +46,19 @@ class Peeker(Thumbnail):
         return batch.labels
 
 
+class Slow(Thumbnail):
+    """Waits the first time, in a file that says which process started it."""
+
+    name = "slow"
+    marker: str
+
+    def encode(self, batch):
+        if not os.path.exists(self.marker):
+            Path(self.marker).write_text(str(os.getppid()))
+            time.sleep(60)
+        return super().encode(batch)
+
+
 class Faulty(Head):
     name = "faulty"
     fault: str = "raise"
@@ -62,7 +77,7 @@ class Faulty(Head):
 
 @hookimpl
 def bench_encoders():
-    return [Thumbnail, Centred, Peeker]
+    return [Thumbnail, Centred, Peeker, Slow]
 
 
 @hookimpl

@@ -6,7 +6,6 @@ import tarfile
 
 import numpy as np
 import pandas as pd
-
 from studies import picture, save
 
 CHEXPERT = [

@@ -10,7 +10,8 @@ from benchmark.api.project import Extras, Named, Project, as_list
 from benchmark.errors import InputError, Unavailable, listing, unknown
 from benchmark.progress import say
 from benchmark.runner import entries as asked
-from benchmark.runner.device import resolve_hardware
+from benchmark.runner.cluster import ClusterExecutor
+from benchmark.runner.disk import refuse_without_room
 from benchmark.runner.encoder_steps import pixel_forms
 from benchmark.runner.executor import LocalExecutor
 from benchmark.runner.graph import Graph
@@ -56,6 +57,7 @@ def run(
     device: str = "auto",
     precision: str = "auto",
     jobs: int | None = None,
+    scheduler: str | None = None,
     data: str | Path | None = None,
     plugins: Extras = (),
     dry_run: bool = False,
@@ -75,42 +77,28 @@ def run(
     if budget and budget not in project.catalog.registry.budgets:
         raise unknown("budget", budget, project.catalog.registry.budgets)
     todo = _jobs(project, grid, as_list(setup), suite, everything)
-    hardware = resolve_hardware(device, precision)
-    identities = Identities(project.places, download=not dry_run)
-    outcome = Outcome()
+    with closing(ClusterExecutor(scheduler, jobs, project.places) if scheduler else LocalExecutor(jobs)) as executor:
+        identities, hardware = Identities(project.places, download=not dry_run), executor.hardware(device, precision)
 
-    def plan_for(job: _Job, audit: Audit) -> Plan:
-        graph = Graph(CohortFiles(audit), identities, project.catalog, hardware)
-        graph.files.refuse_empty_splits()
-        return make_plan(
-            graph, project.store, [*job.entries, *asked.baselines(project.catalog)], seeds, budget, fractions
-        )
+        def plan_for(job: _Job, audit: Audit) -> Plan:
+            graph = Graph(CohortFiles(audit), identities, project.catalog, hardware)
+            graph.files.refuse_empty_splits()
+            entries = [*job.entries, *asked.baselines(project.catalog)]
+            return make_plan(graph, project.store, entries, seeds, budget, fractions)
 
-    planned = []
-    for job in todo:
-        try:
-            audit = Audit(project.cohort(job.setup, fetch_small=not dry_run), project.places)
-            audit.refuse_faults()
-        except InputError as error:
-            trial = job.suite and project.catalog.registry.suites[job.suite].trial
-            if trial and isinstance(error, Unavailable):
-                error = Unavailable(f"{error}\nTo try it with no data: bench run --suite {job.suite} --setup {trial}")
-            if not job.optional:
-                raise error from None
-            outcome.skipped[f"{job.setup}: suite {job.suite}"] = str(error)
-            say(f"Suite {job.suite} is left out. {error}")
-            continue
-        plan = plan_for(job, audit)
-        _refuse_hopeless(plan, named=bool(grid.encoders))
-        outcome.plan += plan.lines()
-        outcome.skipped |= {f"{job.setup}: {name}": str(reason) for name, reason in plan.skipped.items()}
-        planned.append((job, audit, plan))
-    if dry_run:
-        return outcome
-    say("\n".join(outcome.plan) or "None of the suites has its data here, so nothing ran.")
+        outcome = Outcome()
+        plans = [(job, plan_for(job, audit)) for job in todo if (audit := _audit(project, job, dry_run, outcome))]
+        for job, plan in plans:
+            _refuse_hopeless(plan, named=bool(grid.encoders))
+            outcome.plan += plan.lines()
+            outcome.skipped |= {f"{job.setup}: {name}": str(reason) for name, reason in plan.skipped.items()}
+        if dry_run:
+            return outcome
+        say("\n".join(outcome.plan) or "None of the suites has its data here, so nothing ran.")
+        refuse_without_room([plan.disk_needed for _, plan in plans], [plan.graph.folder for _, plan in plans])
 
-    with closing(LocalExecutor(jobs)) as executor:
-        for job, audit, plan in planned:
+        for job, plan in plans:
+            audit = plan.graph.files.audit
             if not audit.complete:  # keys rest on the images' contents, which are known only now
                 audit.scan(pixel_forms(plan.graph.steps.values()))
                 audit.refuse_faults()
@@ -121,6 +109,23 @@ def run(
             if any(run.name not in failures and run.fraction == 1 for run in plan.runs):
                 _write_pages(project, job, plan, outcome)
     return outcome
+
+
+def _audit(project: Project, job: _Job, dry_run: bool, outcome: Outcome) -> Audit | None:
+    """None for a suite among several whose data is not all there."""
+    try:
+        audit = Audit(project.cohort(job.setup, fetch_small=not dry_run), project.places)
+        audit.refuse_faults()
+    except InputError as error:
+        trial = job.suite and project.catalog.registry.suites[job.suite].trial
+        if trial and isinstance(error, Unavailable):
+            error = Unavailable(f"{error}\nTo try it with no data: bench run --suite {job.suite} --setup {trial}")
+        if not job.optional:
+            raise error from None
+        outcome.skipped[f"{job.setup}: suite {job.suite}"] = str(error)
+        say(f"Suite {job.suite} is left out. {error}")
+        return None
+    return audit
 
 
 def _write_pages(project: Project, job: _Job, plan: Plan, outcome: Outcome) -> None:

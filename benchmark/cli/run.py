@@ -40,6 +40,7 @@ def run(
     device: DeviceOption = "auto",
     precision: PrecisionOption = "auto",
     jobs: Annotated[int | None, Option(min=1, metavar="N", help="Steps at once. Default: the cores.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the steps on a Dask cluster.")] = None,
     data: DataOption = None,
     plugin: PluginOption = None,
 ) -> None:
@@ -61,6 +62,7 @@ def run(
         device=device,
         precision=precision,
         jobs=jobs,
+        scheduler=scheduler,
         data=data,
         label_fraction=label_fraction or (),
         plugins=plugin or (),

@@ -90,6 +90,12 @@ class PixelCache:
         for form in wanted:
             _store(self._path(content, form), original, form, None)
 
+    def would_keep(self, image: Image, form: Form) -> bool:
+        """Whether reading this image uncropped would add a file. A file's size is not known before it is read."""
+        if image.frame >= 0 and not _worth_keeping(image.decode(), form):
+            return False
+        return not (image.content and self._path(image.content, form).exists())
+
     def mask(self, files: str, form: Form, box: Box | None) -> np.ndarray:
         """The union of the mask files, 255 inside."""
         names, form = files.splitlines(), form._replace(equalize=False)
@@ -115,9 +121,14 @@ def _load(path: Path, size: int) -> np.ndarray | None:
     return np.frombuffer(data, np.uint8, offset=4).reshape(size, size)
 
 
+def _worth_keeping(original: np.ndarray, form: Form) -> bool:
+    """A thumbnail is quicker to enlarge again than to keep enlarged."""
+    return original.size > form.size**2 // 4
+
+
 def _store(path: Path, original: np.ndarray, form: Form, box: Box | None) -> np.ndarray:
     pixels = shape(original, form, box)
-    if original.size > pixels.size // 4:  # a thumbnail is quicker to enlarge again than to keep enlarged
+    if _worth_keeping(original, form):
         data = pixels.tobytes()
         with atomic(path) as temporary:
             temporary.write_bytes(zlib.crc32(data).to_bytes(4) + data)

@@ -3,10 +3,11 @@
 import ctypes
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmark.errors import InputError, unknown
+from benchmark.images.memo import cores
 
 PRECISIONS = ("auto", "fp32", "bf16")
 
@@ -15,6 +16,13 @@ PRECISIONS = ("auto", "fp32", "bf16")
 class Hardware:
     device: str = "cpu"
     precision: str = "fp32"
+    cards: int = 1  # from `device` on
+    cores: int = field(default_factory=cores)
+
+    @property
+    def device_threads(self) -> int:
+        """A step on a GPU leaves cores for the other cards, and for heads."""
+        return self.cores if self.device == "cpu" else max(1, min(4, self.cores // (self.cards + 1)))
 
     @property
     def family(self) -> str:
@@ -28,13 +36,15 @@ def resolve_hardware(device: str, precision: str) -> Hardware:
         raise unknown("precision", precision, PRECISIONS)
     cards = [] if device == "cpu" else _cuda_generations()
     if device == "cpu" or (device == "auto" and not cards):
-        device, native = "cpu", _cpu_has_bf16()
+        device, native, count = "cpu", _cpu_has_bf16(), 1
     else:
         index = int(device.partition(":")[2] or 0)
         if index >= len(cards):
             raise InputError(f"--device {device} was asked for, but torch finds {len(cards)} CUDA devices here.")
+        # Cards of several generations would round differently, and a result would depend on which one was free.
+        count = len(cards) if ":" not in device and len(set(cards)) == 1 else 1
         device, native = f"cuda:{index}", cards[index] >= 8
-    return Hardware(device, ("bf16" if native else "fp32") if precision == "auto" else precision)
+    return Hardware(device, ("bf16" if native else "fp32") if precision == "auto" else precision, count)
 
 
 def _cuda_generations() -> list[int]:

@@ -4,10 +4,14 @@ import os
 import signal
 import threading
 import time
+from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any, Protocol
 
 from benchmark.images.memo import cores
+from benchmark.runner.device import Hardware, resolve_hardware
 from benchmark.runner.steps import Step, perform
 
 _ENVIRONMENT = {
@@ -21,6 +25,9 @@ _ENVIRONMENT = {
 
 
 class Executor(Protocol):
+    def hardware(self, device: str, precision: str) -> Hardware:
+        """What `--device` and `--precision` come to where the steps will run."""
+
     def has_room(self, step: Step) -> bool: ...
 
     def submit(self, step: Step) -> Future: ...
@@ -28,44 +35,68 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
-class LocalExecutor:
-    """Each worker is a pool of one, so a crash fails only the step that caused it.
+class Worker:
+    """A pool of one process, so a crash fails only the step that caused it."""
 
-    Worker 0 takes every step that uses the device, so torch is loaded once.
-    """
+    def __init__(self) -> None:
+        self.pool: Any = None
+        self.future: Future | None = None
 
-    def __init__(self, jobs: int | None) -> None:
-        self.jobs = jobs or cores()
-        self.workers: dict[int, Any] = {}
-        self.work: dict[int, tuple[Step, Future]] = {}
+    @property
+    def busy(self) -> bool:
+        return self.future is not None and not self.future.done()
 
-    def has_room(self, step: Step) -> bool:
-        busy = self._busy()
-        threads = step.threads + sum(other.threads for other in busy.values())
-        return not busy or (len(busy) < self.jobs and threads <= cores() and not (step.on_device and 0 in busy))
-
-    def submit(self, step: Step) -> Future:
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         from loky import BrokenProcessPool, ProcessPoolExecutor
 
-        busy = self._busy()
-        slot = 0 if step.on_device else next(slot for slot in range(1, self.jobs + 1) if slot not in busy)
-        if slot not in self.workers:
-            self.workers[slot] = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=_ENVIRONMENT)
+        self.pool = self.pool or ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=_ENVIRONMENT)
         try:
-            future = self.workers[slot].submit(perform, step)
+            future = self.future = self.pool.submit(function, *arguments)
         except BrokenProcessPool:
-            self.workers.pop(slot).shutdown()
-            return self.submit(step)
-        self.work[slot] = step, future
+            self.close()
+            return self.submit(function, *arguments)
         return future
 
     def close(self) -> None:
-        busy = self._busy()
-        for slot, worker in self.workers.items():
-            worker.shutdown(wait=slot in busy, kill_workers=slot in busy)
+        if self.pool:
+            self.pool.shutdown(wait=self.busy, kill_workers=self.busy)
+        self.pool = None
 
-    def _busy(self) -> dict[int, Step]:
-        return {slot: step for slot, (step, future) in self.work.items() if not future.done()}
+
+class LocalExecutor:
+    """Each device has one worker for all of its steps, so torch is loaded once. Heads have workers of their own."""
+
+    def __init__(self, jobs: int | None) -> None:
+        self.jobs = jobs or cores()
+        self.workers: dict[str, Worker] = defaultdict(Worker)
+        self.threads: dict[str, int] = {}
+
+    def hardware(self, device: str, precision: str) -> Hardware:
+        return resolve_hardware(device, precision)
+
+    def has_room(self, step: Step) -> bool:
+        used = [self.threads[name] for name, worker in self.workers.items() if worker.busy]
+        return not used or (len(used) < self.jobs and sum(used) + step.threads <= cores() and bool(self._free(step)))
+
+    def submit(self, step: Step) -> Future:
+        name = self._free(step)[0]
+        self.threads[name] = step.threads
+        if step.on_device:
+            step = replace(step, hardware=replace(step.hardware, device=name))
+        return self.workers[name].submit(perform, step)
+
+    def close(self) -> None:
+        for worker in self.workers.values():
+            worker.close()
+
+    def _free(self, step: Step) -> list[str]:
+        if not step.on_device:
+            names = [f"heads {number}" for number in range(self.jobs)]
+        elif step.hardware.cards > 1:
+            names = [f"cuda:{number}" for number in range(step.hardware.cards)]
+        else:
+            names = [step.hardware.device]
+        return [name for name in names if not self.workers[name].busy]
 
 
 def _start(parent: int) -> None:

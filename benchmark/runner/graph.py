@@ -13,7 +13,6 @@ from benchmark.contracts.source import library_version
 from benchmark.errors import Incompatible, InputError
 from benchmark.files import digest
 from benchmark.images.augment import Augmentation
-from benchmark.images.memo import cores
 from benchmark.runner.device import Hardware
 from benchmark.runner.encoder_steps import Diagnose, Encode, EncoderStep, FitEncoder
 from benchmark.runner.score_steps import Combine, FitHead
@@ -80,7 +79,7 @@ class Graph:
             needs=needs,
             seed=seed,
             files=weights,
-            threads=cores() if head.parallel and len(train) >= _LARGE else 1,
+            threads=self.hardware.cores if head.parallel and len(train) >= _LARGE else 1,
             head=head,
             features=[step.folder for step in plain],
             train_copies=[[step.folder for step in steps] for steps in train_copies],
@@ -181,7 +180,7 @@ class Graph:
             title=f"{verb} {', '.join(details)}",
             needs=[step for step in (*inputs, crop, fitted) if step],
             hardware=self.hardware,
-            threads=cores() if self.hardware.device == "cpu" else min(4, cores()),
+            threads=self.hardware.device_threads,
             seed=use.seed if encoder.needs_seed() or "seeds" in fields else 0,
             files=weights,
             encoder=encoder,

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from typing import Any
+
+from rich.filesize import decimal
 
 from benchmark.contracts.plugin import describe
 from benchmark.errors import Incompatible, Unavailable
 from benchmark.files import digest
+from benchmark.runner.disk import disk_needed
 from benchmark.runner.entries import Entry
 from benchmark.runner.graph import Graph, Use
 from benchmark.runner.steps import Step
@@ -48,6 +52,10 @@ class Plan:
         steps = {step.key: step for run in self.pending() for step in run.steps}
         return [step for step in steps.values() if not step.is_done()]
 
+    @cached_property
+    def disk_needed(self) -> int:
+        return disk_needed(self.todo(), self.graph.files.audit)
+
     def lines(self) -> list[str]:
         cohort, hardware, todo = self.graph.cohort, self.graph.hardware, self.todo()
         sizes = ", ".join(f"{counts['samples']:,} {split}" for split, counts in self.exam["splits"].items())
@@ -59,7 +67,8 @@ class Plan:
         for name, values in {k: v for run in self.runs for k, v in run.overrides.items()}.items():
             lines.append(f"  set    {name}: {', '.join(f'{key}={value}' for key, value in values.items())}")
         lines += [f"  step   {step.title}" for step in todo]
-        return [*lines, f"  {len(todo)} steps to run, {len(steps) - len(todo)} cached"]
+        disk = f"; the cache will grow by about {decimal(self.disk_needed)}" * bool(todo)
+        return [*lines, f"  {len(todo)} steps to run, {len(steps) - len(todo)} cached{disk}"]
 
 
 def make_plan(

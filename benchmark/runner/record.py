@@ -108,7 +108,10 @@ def _provenance(plan: Plan, run: Run, suite: str | None) -> dict[str, Any]:
         "entry_key": entry.key,
         # What must be equal for two seeds to share a row.
         "recipe": digest(
-            sorted({graph.identities.of(plugin)[0] for plugin in plugins}), run.parameters, graph.hardware
+            sorted({graph.identities.of(plugin)[0] for plugin in plugins}),
+            run.parameters,
+            graph.hardware.family,
+            graph.hardware.precision,
         ),
         "role": "baseline" if entry.baseline else "entry",
         "encoder": entry.encoder,

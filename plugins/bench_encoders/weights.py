@@ -1,15 +1,24 @@
 """Finds a model's weights, and never puts random ones in their place."""
 
+import re
 import socket
 from collections.abc import Sequence
 from pathlib import Path
 
 from benchmark import InputError, Unavailable, unknown
 
-_TIMEOUT = 10
+_TIMEOUT, _NAME = 10, "model.safetensors"
 
 
 def locate_weights(model: str, init: str, download: bool) -> list[Path] | None:
+    # timm takes seconds to load, and weights that are already here vouch for their name.
+    if (
+        init == "imagenet"
+        and re.fullmatch(r"\w+\.\w+", model)
+        and (here := _from_hub(f"timm/{model}", _NAME, None, False))
+    ):
+        return [here]
+
     import timm
 
     architecture, _, tag = model.partition(".")
@@ -26,9 +35,7 @@ def locate_weights(model: str, init: str, download: bool) -> list[Path] | None:
         if not config or not config.has_weights:
             raise LookupError("timm lists none")
         path = (
-            _from_hub(config.hf_hub_id, "model.safetensors", None, download)
-            if config.hf_hub_id
-            else from_url(config.url, download)
+            _from_hub(config.hf_hub_id, _NAME, None, download) if config.hf_hub_id else from_url(config.url, download)
         )
     except Exception as error:  # each HTTP client has errors of its own
         raise Unavailable(
