@@ -187,7 +187,7 @@ def test_a_score_that_only_knows_the_source_is_exposed(bench, toys):
     entry = named(bench)["metadata+gb:trees=5"]
     assert entry["auroc"] > 0.75 and entry["within_source_auroc"] == 0.5 and entry["beats_metadata"] is False
     page = Path("leaderboards/study.md").read_text()
-    assert "does not beat metadata" in page and "Groups withheld" in page and "TINYCLINIC" not in page
+    assert "not shown to beat metadata" in page and "Groups withheld" in page and "TINYCLINIC" not in page
 
 
 def test_published_predictions_rank_beside_a_users_first_run(bench, toys, data, work, tmp_path, monkeypatch):

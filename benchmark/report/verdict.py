@@ -52,7 +52,7 @@ def against_leader(board: Board, row: Standing) -> str:
 
 
 def marks(board: Board, row: Standing) -> list[str]:
-    found = ["does not beat metadata"] * (board.beats_metadata(row) is False)
+    found = ["not shown to beat metadata"] * (board.beats_metadata(row) is False)
     found += [f"{row.pretraining} pretraining"] * (row.pretraining != "clean")
     found += ["reads ids"] * bool(row.candidate.run["reads_ids"])
     return found + [f"{len(row.candidate.runs)} seeds"] * (len(row.candidate.runs) > 1)
