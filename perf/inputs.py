@@ -37,12 +37,14 @@ def real(scratch, setup="nlm-tb"):
 
 
 @cache
-def large(scratch, count=200):
+def large(scratch):
     """nlm-tb's images enlarged to 3000 px, with a little noise so that they compress as originals do."""
-    table = pd.read_csv(real(scratch) / "table.csv").sample(count, random_state=0, ignore_index=True)
+    table = pd.read_csv(real(scratch) / "table.csv")
     noise = np.random.default_rng(0).integers(0, 4, (3000, 3000), dtype=np.uint8)
     paths = _written(
-        scratch / "large", count, lambda n: cv2.add(cv2.resize(cv2.imread(table["path"][n], 0), (3000, 3000)), noise)
+        scratch / "large",
+        len(table),
+        lambda n: cv2.add(cv2.resize(cv2.imread(table["path"][n], 0), (3000, 3000)), noise),
     )
     return _study(scratch / "large", table.assign(path=paths))
 

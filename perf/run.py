@@ -39,7 +39,7 @@ def embedding(scratch, repeats):
 
 
 def job(scratch, repeats):
-    for name, study in (("nlm-tb", inputs.real(scratch)), ("200 PNGs of 3000 px", inputs.large(scratch))):
+    for name, study in (("nlm-tb", inputs.real(scratch)), ("the same as PNGs of 3000 px", inputs.large(scratch))):
         folders = [fresh(scratch, study / "registry.yaml") for _ in range(repeats)]
         first = folders[0]
         _, theirs = side_by_side(
@@ -60,7 +60,7 @@ def job(scratch, repeats):
                 *(f"{a.mean():.4f}" for a in aurocs),
                 f"{np.mean([float(line.split()[2]) for line in theirs.output.splitlines()]):.4f}",
             )
-            row("Largest gap of one entry, auto against fp32", f"{(aurocs[0] - aurocs[1]).abs().max():.4f}")
+            row("Each entry, auto minus fp32", *(f"{name} {gap:+.4f}" for name, gap in (aurocs[0] - aurocs[1]).items()))
     row("bench --help", f"{min(bench(scratch, '--help').seconds for _ in range(3)):.2f} s")
 
 

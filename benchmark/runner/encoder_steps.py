@@ -147,7 +147,7 @@ def encode_rows(encoder: Encoder, rows: Rows, runtime: Runtime) -> np.ndarray:
     import torch
 
     # On a CPU, a batch whose activations stay in the caches is the quickest.
-    budget = 8 * 224**2 if runtime.device == "cpu" else 256 * 224**2
+    budget = 16 * 224**2 if runtime.device == "cpu" else 256 * 224**2
     size = int(np.clip(budget // encoder.input().size ** 2, 1, BLOCK)) if "pixels" in encoder.reads else BLOCK
     while True:
         try:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +90,9 @@ def read_scores(
 
 def _numbers(table: Table, label: str) -> pd.Series:
     cells = table[label]
+    with suppress(ValueError):  # plain numbers, all at once
+        if np.isfinite(numbers := cells.to_numpy(object).astype(float)).all():
+            return pd.Series(numbers, index=cells.index)
     commas = cells[cells.str.contains(",", regex=False)]
     # A decimal comma, unless the column could as well be whole numbers in groups of three.
     grouped = commas.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all() and len(commas) < (cells != "").sum()

@@ -16,6 +16,7 @@ from benchmark.errors import InputError, listing, unknown
 
 MAX_BYTES = 2**30
 _EXCEL = (".xlsx", ".xlsm", ".xls", ".ods")
+Row = tuple[str, ...]  # not lists, which the garbage collector would walk again and again
 
 
 def fold(name: str) -> str:
@@ -102,18 +103,17 @@ def read_table(
     (_, header), *body = numbered
     width = len(header)
     for number, row in body:
-        if len(row) != width:
-            if "".join(row[width:]).strip():
-                raise InputError(f"{path}, row {number}: {len(row)} cells, but the header has {width}.")
-            row[:] = (row + [""] * width)[:width]
-    cells = pd.DataFrame(np.array([row for _, row in body], dtype=object), index=[n for n, _ in body], dtype=str)
+        if len(row) > width and "".join(row[width:]).strip():
+            raise InputError(f"{path}, row {number}: {len(row)} cells, but the header has {width}.")
+    even = [row if len(row) == width else (row + ("",) * width)[:width] for _, row in body]
+    cells = pd.DataFrame(np.array(even, dtype=object), index=[n for n, _ in body], dtype=str)
     table = Table(path, cells.apply(lambda column: column.str.strip()).set_axis([h.strip() for h in header], axis=1))
     for name in columns:
         table[name]
     return table
 
 
-def _refuse_title(path: Path, rows: list[tuple[int, list[str]]], columns: Sequence[str]) -> None:
+def _refuse_title(path: Path, rows: list[tuple[int, Row]], columns: Sequence[str]) -> None:
     wanted = set(map(fold, columns))
     filled = [sum(bool(cell.strip()) for cell in row) for _, row in rows]
     if wanted:
@@ -129,23 +129,24 @@ def _refuse_title(path: Path, rows: list[tuple[int, list[str]]], columns: Sequen
         )
 
 
-def _rows(path: Path, sheet: str | None, encoding: str, columns: Sequence[str]) -> list[list[str]]:
+def _rows(path: Path, sheet: str | None, encoding: str, columns: Sequence[str]) -> list[Row]:
     suffix = path.suffix.lower()
     if suffix == ".parquet":
         frame = pd.read_parquet(path, dtype_backend="pyarrow")
         frame = frame.reset_index(drop=frame.index.name is None)
-        return [list(map(_text, row)) for row in (frame.columns, *frame.itertuples(index=False))]
+        cells = (map(_text, frame.iloc[:, i].to_numpy(object).tolist()) for i in range(frame.shape[1]))
+        return [tuple(map(_text, frame.columns)), *zip(*cells, strict=True)]
     if suffix in _EXCEL:
-        return [list(map(_text, row)) for row in _sheet(path, sheet, columns)]
+        return [tuple(map(_text, row)) for row in _sheet(path, sheet, columns)]
     with (gzip.open if suffix == ".gz" else open)(path, "rt", encoding=encoding, newline="") as file:
         text = file.read()
     stated = re.match(r"sep=(.)(?=[\r\n])", text)  # Excel's way to name the separator
     separator = stated[1] if stated else max(",;\t|", key=lambda mark: _evenness(text[:20_000], mark))
     text = text[stated.end() :] if stated else text
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    rows: list[list[str]] = []
+    rows: list[Row] = []
     try:
-        rows.extend(reader)
+        rows.extend(map(tuple, reader))
     except csv.Error as error:
         raise InputError(f"{path}, row {len(rows) + 1}: a quotation mark is out of place ({error}).") from None
     return rows
@@ -174,5 +175,5 @@ def _sheet(path: Path, name: str | None, columns: Sequence[str]) -> list[list[An
 
 def _text(value: Any) -> str:
     if isinstance(value, float):  # spreadsheets keep the id 7 as 7.0
-        return "" if np.isnan(value) else str(int(value)) if value.is_integer() else repr(value)
+        return "" if value != value else str(int(value)) if value.is_integer() else repr(value)
     return "" if value is None or value is pd.NA else str(value)
