@@ -169,7 +169,7 @@ def test_the_tutorial(shell):
         else:
             Path("notebook.py").write_text(block)
             assert "edges" in shell("python notebook.py").stdout
-    (after_the_edit,) = (plan for plan in plans if " 2 steps to run" in plan)
+    after_the_edit = plans[1]
     assert re.findall(r"step   (.*)", after_the_edit) == ["encode edges", "fit edges+logreg"]
 
 
