@@ -106,14 +106,14 @@ def test_only_both_views_find_what_only_the_lateral_shows(bench, toys):
 
 
 def test_the_kl_term_falls_as_beta_rises(bench, toys):
-    encoder = "betavae:backbone=thumbnail:size=16,loss=l2,latent=8,epochs=4,lr=0.005,beta=[0.001,1,100]"
+    encoder = "betavae:backbone=thumbnail:size=16,loss=l2,latent=8,epochs=3,beta=[0.001,1,100]"
     bench("run", "--setup", "phantom-triage", "--encoder", encoder, "--head", "logreg")
     kl = [
         entry["diagnostics"][0]["kl"]
         for _, entry in sorted(entries(bench, "phantom-triage").items())
         if entry["diagnostics"]
     ]
-    assert kl[0] > kl[1] > 2 * kl[2]
+    assert kl[0] > 2 * kl[1] > 4 * kl[2]
 
 
 def test_the_unet_finds_the_phantoms_lungs(bench):

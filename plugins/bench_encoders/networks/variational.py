@@ -61,7 +61,6 @@ class Variational(nn.Module):
     def __init__(self, encoder: nn.Module, width: int, latent: int, size: int) -> None:
         super().__init__()
         self.encoder, self.moments, self.decoder = encoder, nn.Linear(width, 2 * latent), Decoder(latent, size)
-        nn.init.constant_(self.moments.bias[latent:], -4)  # little noise at first, so that the decoder heeds the latent
 
     def posterior(self, source: Tensor) -> tuple[Tensor, Tensor]:
         """Mean and log variance, in fp32: bf16 would round the features to three digits."""
