@@ -106,7 +106,7 @@ def test_only_both_views_find_what_only_the_lateral_shows(bench, toys):
 
 
 def test_the_kl_term_falls_as_beta_rises(bench, toys):
-    encoder = "betavae:backbone=thumbnail:size=16,loss=l2,latent=8,epochs=3,beta=[0.001,1,100]"
+    encoder = "betavae:backbone=thumbnail:size=16,loss=l2,latent=8,epochs=3,beta=[0.001,0.03,10]"
     bench("run", "--setup", "phantom-triage", "--encoder", encoder, "--head", "logreg")
     kl = [
         entry["diagnostics"][0]["kl"]

@@ -37,7 +37,7 @@ class VariationalEncoder(Encoder):
     def fit(self, train: Rows, val: Rows) -> None:
         from bench_encoders.networks.variational import Variational
 
-        self.network = Variational(*self.front(train), self.latent, self.input().size)
+        self.network = Variational(*self.front(train), self.latent, self.input().size, self.beta == "schedule")
         train_network(
             self.network,
             self.objective,

@@ -58,9 +58,12 @@ class Decoder(nn.Module):
 
 
 class Variational(nn.Module):
-    def __init__(self, encoder: nn.Module, width: int, latent: int, size: int) -> None:
+    def __init__(self, encoder: nn.Module, width: int, latent: int, size: int, quiet: bool = False) -> None:
+        """`quiet` starts with little noise. That suits only a β near 0: the variance is slow to climb back."""
         super().__init__()
         self.encoder, self.moments, self.decoder = encoder, nn.Linear(width, 2 * latent), Decoder(latent, size)
+        if quiet:
+            nn.init.constant_(self.moments.bias[latent:], -4)
 
     def posterior(self, source: Tensor) -> tuple[Tensor, Tensor]:
         """Mean and log variance, in fp32: bf16 would round the features to three digits."""
