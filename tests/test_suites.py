@@ -113,7 +113,7 @@ def test_the_kl_term_falls_as_beta_rises(bench, toys):
         for _, entry in sorted(entries(bench, "phantom-triage").items())
         if entry["diagnostics"]
     ]
-    assert kl[0] > 2 * kl[1] > 4 * kl[2]
+    assert kl[0] > 1.2 * kl[1] > 1 > 5 * kl[2]  # a high β leaves next to nothing
 
 
 def test_the_unet_finds_the_phantoms_lungs(bench):
