@@ -235,6 +235,14 @@ def test_sql(bench, predictions, work, monkeypatch):
         assert damaged.name in bench(*command, status=2).err
 
 
+def test_results_stored_in_format_1_open_whole(bench):
+    shutil.copytree(Path(__file__).parent / "data/format-1", "results")
+    totals = benchmark.sql("SELECT count(*), sum(score), count(decision) FROM predictions")
+    assert totals.iloc[0].tolist() == pytest.approx([80, 40.09580289640054, 16])
+    assert [entry["auroc"] for entry in board(bench)["entries"]] == [1, 1, 0.8125, 0.5, 0.5]
+    assert "## Triage" in bench("leaderboard").out
+
+
 HOSTILE = ("=1+1|<img src=x onerror=alert(1)>", "[a](b) *c* `d` $e_{^$ \\input{f}&%")
 
 

@@ -96,6 +96,14 @@ def test_code_and_versions_are_in_the_key_but_comments_are_not(table, toys, inst
     assert computed() == FROZEN | LEARNT
 
 
+def test_code_edited_during_a_run_is_not_cached_under_the_old_key(toys, install):
+    study(20)
+    edit = "open(__file__, 'a').write('EDITED = 1\\n')\n        return batch.pixels.flatten(1)\n"
+    install("toys", toys.replace("return batch.pixels.flatten(1)\n", edit, 1))
+    (cause,) = benchmark.run("thumbnail", "logreg").failed.values()
+    assert "edited during the run" in cause
+
+
 def test_weights_are_in_the_key(table):
     for _ in range(2):
         torch.save(timm.create_model("resnet10t").state_dict(), "w.pt")

@@ -221,7 +221,9 @@ class Graph:
     def _add(self, kind: type[S], reads: list[Any], **fields: Any) -> Step:
         key = digest(kind.__name__, reads, [step.key for step in fields["needs"]], fields["seed"])
         if key not in self.steps:
-            self.steps[key] = kind(folder=self.folder / key, **fields)
+            plugin = fields.get("encoder") or fields.get("head") or fields["ensembler"]
+            code = type(plugin), self.identities.code(plugin)[0]
+            self.steps[key] = kind(folder=self.folder / key, code=code, **fields)
         return self.steps[key]
 
 

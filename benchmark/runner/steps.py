@@ -16,7 +16,9 @@ import numpy as np
 from filelock import FileLock
 
 from benchmark.contracts.labels import Labels
+from benchmark.contracts.live import is_live
 from benchmark.contracts.plugin import Plugin, Runtime
+from benchmark.contracts.source import code_of
 from benchmark.errors import InputError
 from benchmark.runner.device import Hardware
 
@@ -45,6 +47,7 @@ class Step:
     threads: int = 1
     seed: int = 0
     files: tuple[Path, ...] = ()
+    code: tuple[type, str] | None = None  # its plugin's class, and the digest of that code when it was planned
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"needs": []}  # a worker needs their folders only
@@ -107,6 +110,10 @@ def perform(step: Step) -> None:
         runtime.scratch, runtime.progress = step.scratch, _Reporter(step.scratch / "progress")
         started = time.perf_counter()
         facts = step.work(out, runtime) | {"seconds": time.perf_counter() - started}
+        # Workers import late. Code that was edited since planning must not be cached under the old key.
+        if step.code and not is_live(step.code[0]) and code_of(step.code[0])[0] != step.code[1]:
+            shutil.rmtree(step.scratch)
+            raise InputError("The plugin's code was edited during the run. Run the command again.")
         facts["sizes"] = {path.name: path.stat().st_size for path in out.iterdir()}
         (out / "step.json").write_text(json.dumps(facts))
         shutil.rmtree(step.folder, ignore_errors=True)
