@@ -142,12 +142,12 @@ def pixel_forms(steps: Iterable[Step]) -> set[Form]:
     return {wanted.form for wanted in inputs if not wanted.crop}
 
 
-def encode_rows(encoder: Encoder, rows: Rows, runtime: Runtime) -> np.ndarray:
-    """Run an encoder over some rows. Progress is reported in rows."""
+def encode_rows(encoder: Encoder, rows: Rows, runtime: Runtime, cpu_batch: int = 16) -> np.ndarray:
+    """Run an encoder over some rows. Progress is reported in rows, and `cpu_batch` counts images of 224 px."""
     import torch
 
     # On a CPU, a batch whose activations stay in the caches is the quickest.
-    budget = 16 * 224**2 if runtime.device == "cpu" else 256 * 224**2
+    budget = cpu_batch * 224**2 if runtime.device == "cpu" else 256 * 224**2
     size = int(np.clip(budget // encoder.input().size ** 2, 1, BLOCK)) if "pixels" in encoder.reads else BLOCK
     while True:
         try:

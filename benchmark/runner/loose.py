@@ -49,9 +49,9 @@ class Loose:
         )
         with bars() as progress:
             bar = progress.add_task(encoder.title(), total=len(rows))
-            return encode_rows(
-                encoder, rows, replace(runtime, progress=lambda done: progress.update(bar, completed=done))
-            )
+            reporting = replace(runtime, progress=lambda done: progress.update(bar, completed=done))
+            # The caller's process lacks the workers' allocator settings, and is slower with larger batches.
+            return encode_rows(encoder, rows, reporting, cpu_batch=8)
 
 
 @contextmanager
