@@ -47,7 +47,14 @@ from .errors import (
     listing as listing,
     unknown as unknown,
 )
-from .files import atomic as atomic, digest as digest, find_files as find_files, seed_from as seed_from, stamp as stamp
+from .files import (
+    atomic as atomic,
+    digest as digest,
+    find_files as find_files,
+    locked as locked,
+    seed_from as seed_from,
+    stamp as stamp,
+)
 from .images.reader import IMAGE_SUFFIXES as IMAGE_SUFFIXES, find_images as find_images, read_image as read_image
 from .runner.rows import Rows as Rows
 from .runner.training import train_network as train_network

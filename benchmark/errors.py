@@ -16,6 +16,10 @@ class Incompatible(InputError):
     """A combination that cannot work. The planner skips it and gives the reason."""
 
 
+class CannotWrite(InputError):
+    """A full disk or a read-only folder. It stops a run, since it is no entry's fault."""
+
+
 def unknown(what: str, name: str, known: Iterable[str], where: str = "") -> InputError:
     """A one-line error that offers the nearest known name."""
     by_folded = {option.casefold(): option for option in known}

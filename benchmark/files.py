@@ -1,6 +1,7 @@
 """Digests, whole-or-nothing writes and private folders."""
 
 import csv
+import errno
 import hashlib
 import io
 import json
@@ -11,8 +12,14 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from benchmark.errors import CannotWrite
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 def digest(*parts: object) -> str:
@@ -41,15 +48,43 @@ def stamp(path: str | Path) -> str | None:
 
 
 @contextmanager
+def writing_into(folder: Path, causes: tuple[int, ...] = DISK_FULL + READ_ONLY) -> Iterator[None]:
+    """Turns the system's refusal into a message that names the folder and the cure."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in causes:
+            raise
+        cure = "Make room" if error.errno in DISK_FULL else "Allow writing there or use another folder"
+        raise CannotWrite(
+            f"Cannot write into {folder}: {os.strerror(error.errno)}. "
+            f"{cure}, then run the command again. Finished work is kept."
+        ) from None
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for other processes. The system frees the lock of one that is killed."""
+    from filelock import FileLock
+
+    with writing_into(path.parent):
+        path.touch()
+    with FileLock(path):
+        yield
+
+
+@contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` once it is written whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        yield temporary
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    with writing_into(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield temporary
+            temporary.replace(path)
+        except BaseException:
+            temporary.unlink(missing_ok=True)
+            raise
 
 
 def write_text(path: Path, text: str) -> None:
@@ -88,12 +123,14 @@ def private_folder(path: Path) -> Path:
     A folder that already holds other things is left as it is: it may be /tmp. Callers keep
     their files in private subfolders, so they are covered either way.
     """
-    path.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with os.scandir(path) as entries:
-        empty = next(entries, None) is None
-    if empty and os.access(path, os.W_OK):
-        path.chmod(0o700)
-        (path / ".gitignore").write_text("*\n")
+    with writing_into(path):
+        path.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with os.scandir(path) as entries:
+            held = [entry.name for entry in islice(entries, 2)]
+        marker = path / ".gitignore"  # left empty by a kill or a full disk, it would ignore nothing
+        if (not held or (held == [marker.name] and not marker.stat().st_size)) and os.access(path, os.W_OK):
+            path.chmod(0o700)
+            marker.write_text("*\n")
     return path
 
 

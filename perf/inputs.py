@@ -18,9 +18,9 @@ def _study(folder, table):
     return folder
 
 
-def _written(folder, count, draw):
+def _written(folder, count, draw, kind="png"):
     folder.mkdir()
-    paths = [folder / f"{number // 1000}/{number}.png" for number in range(count)]
+    paths = [folder / f"{number // 1000}/{number}.{kind}" for number in range(count)]
     for path in paths[::1000]:
         path.parent.mkdir()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -72,4 +72,16 @@ def predictions(scratch, entries, labels, rows):
     for entry in range(entries):
         scores = 1 / (1 + np.exp(2 - truth * (1 + entry / entries) - random.normal(size=truth.shape)))
         pd.DataFrame(scores, columns=names).assign(id=ids).to_parquet(folder / f"entry{entry}.parquet")
+    return folder
+
+
+@cache
+def shifted(scratch, count):
+    """Distinct JPEGs of 224 px: Kermany's, each shifted by a few pixels. Returns their folder, with a table beside."""
+    source = pd.read_csv(real(scratch, "kermany") / "table.csv")["path"]
+    folder = scratch / f"shifted-{count}"
+    paths = _written(
+        folder, count, lambda n: np.roll(cv2.imread(source[n % len(source)], 0), n // len(source), axis=1), "jpg"
+    )
+    pd.DataFrame({"path": paths}).to_csv(folder.with_suffix(".csv"))
     return folder

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-BENCH = str(Path(sys.executable).with_name("bench"))
+BENCH = shutil.which("bench", path=Path(sys.executable).parent) or "bench"
 
 
 @dataclass
@@ -54,6 +54,12 @@ def bench(folder, *arguments):
 
 def rival(folder, script, *arguments):
     return timed(folder, sys.executable, Path(__file__).with_name("rivals") / script, *arguments)
+
+
+def once(scratch, side, *arguments):
+    """In a folder that is deleted afterwards."""
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        return side(Path(folder), *arguments)
 
 
 def side_by_side(name, ours, theirs, repeats):

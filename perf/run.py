@@ -10,12 +10,13 @@ import shutil
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import inputs
 import numpy as np
 import pandas as pd
-from measuring import bench, fresh, rival, row, side_by_side
+from measuring import bench, fresh, once, rival, row, side_by_side
 
 from benchmark import Labels, Members, Samples
 from benchmark.api.project import Project
@@ -26,16 +27,16 @@ ON_GPU = resolve_hardware("auto", "auto").family == "cuda"
 
 
 def embedding(scratch, repeats):
-    table = pd.read_csv(inputs.real(scratch, "kermany") / "table.csv")[: 6000 if ON_GPU else 3000]
-    table.to_csv(scratch / "embed.csv")
     if not ON_GPU:
         rival(scratch, "embed.py", "export")
-    side_by_side(
-        f"Embedding {len(table):,} images, DenseNet121",
-        lambda: bench(fresh(scratch), "embed", "--encoder", "densenet121", "--out", "out.parquet", *table["path"]),
-        lambda: rival(fresh(scratch), "embed.py", "timm" if ON_GPU else "onnx", scratch / "embed.csv"),
-        repeats,
-    )
+    for count in (6000, 100_000) if ON_GPU else (3000,):
+        images = inputs.shifted(scratch, count)
+        side_by_side(
+            f"Embedding {count:,} images, DenseNet121",
+            partial(once, scratch, bench, "embed", "--encoder", "densenet121", "--out", "out.parquet", images),
+            partial(once, scratch, rival, "embed.py", "timm" if ON_GPU else "onnx", images.with_suffix(".csv")),
+            repeats,
+        )
 
 
 def job(scratch, repeats):
@@ -64,24 +65,25 @@ def job(scratch, repeats):
     row("bench --help", f"{min(bench(scratch, '--help').seconds for _ in range(3)):.2f} s")
 
 
+def _trained(name, encoder, kind, epochs, study, scratch, repeats):
+    side_by_side(
+        name,
+        lambda: bench(fresh(scratch, study / "registry.yaml"), "run", "--encoder", encoder, "--head", "knn"),
+        partial(once, scratch, rival, "train.py", kind, study / "table.csv", epochs),
+        repeats,
+    )
+
+
 def training(scratch, repeats):
-    study = inputs.real(scratch)
-    cases = {
-        "betavae": ("β-VAEs of latent 100 and 200, 10 epochs", "betavae:backbone=densenet121,latent=[100,200]", 10)
-    }
+    name, encoder = "β-VAEs of latent 100 and 200, 10 epochs", "betavae:backbone=densenet121,latent=[100,200]"
+    _trained(name, encoder, "betavae", 10, inputs.real(scratch), scratch, repeats)
+
+
+def finetuning(scratch, repeats):
+    """On a GPU only."""
     if ON_GPU:
-        cases["finetune"] = (
-            "Fine-tuning DenseNet121, 30 epochs",
-            "finetune:model=densenet121.ra_in1k,epochs=30,patience=null",
-            30,
-        )
-    for kind, (name, encoder, epochs) in cases.items():
-        side_by_side(
-            name,
-            lambda e=encoder: bench(fresh(scratch, study / "registry.yaml"), "run", "--encoder", e, "--head", "knn"),
-            lambda kind=kind, epochs=epochs: rival(fresh(scratch), "train.py", kind, study / "table.csv", epochs),
-            repeats,
-        )
+        name, encoder = "Fine-tuning DenseNet121, 5 epochs", "finetune:model=densenet121.ra_in1k,epochs=5,patience=null"
+        _trained(name, encoder, "finetune", 5, inputs.real(scratch, "kermany"), scratch, repeats)
 
 
 def _imported(scratch, *size):
@@ -173,7 +175,8 @@ def networks(scratch, repeats):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (embedding, job, training, ranking, scale, heads, commands, networks)}
+    every = (embedding, job, training, finetuning, ranking, scale, heads, commands, networks)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument("--repeats", type=int, default=1)

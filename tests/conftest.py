@@ -23,6 +23,9 @@ needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs 
 class InlineExecutor(LocalExecutor):
     """Spares each test the seconds that a new worker takes to load torch."""
 
+    def warm_up(self, hardware, libraries):
+        pass
+
     def has_room(self, step):
         return True
 

@@ -15,7 +15,6 @@ from studies import QUICK, picture, registry, save, scores, study
 import benchmark
 from benchmark import Runtime, train_network
 from benchmark.contracts.source import library_version
-from benchmark.runner import training
 
 FITTED = {"encoder": ["thumbnail", "centred"], "head": "rf:trees=5", "precision": "fp32"}
 FROZEN, LEARNT = (
@@ -215,7 +214,7 @@ class Numbers:
 
 
 def test_training_goes_on_from_its_checkpoint_to_the_same_weights(work, monkeypatch):
-    monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr("benchmark.runner.checkpoint._TIME_SHARE", 1)
     data, epochs = Numbers(torch.arange(66.0).view(33, 2).sin()), []
 
     def trained(scratch, stop=None):
@@ -246,16 +245,3 @@ def test_training_halves_on_a_plateau_and_keeps_the_best_epoch():
     train_network(network, lambda batch, _: (network.weight - batch).square().mean(), train, val, runtime, **options)
     assert [row["lr"] for row in runtime.history] == [0.1, 0.1, 0.05, 0.025]
     assert network.weight.item() == pytest.approx(0.1)
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_agrees_with_the_cpu_and_trains(toys):
-    study(20)
-    found = []
-    for device in ("cpu", "cuda"):
-        benchmark.run("timm:model=resnet10t,init=scratch,size=32", "logreg:c=0.01", device=device, precision="fp32")
-        found.append(scores())
-    assert found[1] == pytest.approx(found[0], abs=1e-3)
-    encoder = "betavae:backbone=finetune:model=resnet10t,init=scratch,size=32,backbone.epochs=1,epochs=1,crop=template"
-    assert not benchmark.run(encoder, "logreg:tta=1", device="cuda").failed

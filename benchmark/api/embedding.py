@@ -11,8 +11,7 @@ from benchmark.contracts.encoder import Encoder
 from benchmark.contracts.plugin import Runtime
 from benchmark.errors import InputError
 from benchmark.files import atomic
-from benchmark.images.memo import cores
-from benchmark.runner.device import resolve_hardware
+from benchmark.runner.device import check_options, resolve_hardware
 from benchmark.runner.loose import Loose, loose_images
 from benchmark.runner.sources import Identities
 from benchmark.runner.steps import configure_torch, started
@@ -32,7 +31,7 @@ def embed(
     top: Encoder = project.catalog.build("encoder", project.spec(encoder))
     if out and Path(out).suffix.lower() != ".parquet":
         raise InputError(f"--out must name a .parquet file, not {out}.")
-    hardware, identities = resolve_hardware(device, precision), Identities(project.places, download=True)
+    identities = Identities(project.places, download=True)
 
     def weights(plugin: Encoder) -> tuple[Path, ...]:
         if plugin.needs_fit():
@@ -40,7 +39,7 @@ def embed(
         return identities.of(plugin)[1]
 
     def features(plugin: Encoder, loose: Loose) -> np.ndarray:
-        runtime = Runtime(hardware.device, hardware.precision, cores(), files=weights(plugin))
+        runtime = Runtime(hardware.device, hardware.precision, hardware.device_threads, files=weights(plugin))
         crop = plugin.input().crop
         cropper = project.catalog.build("encoder", crop) if isinstance(crop, str) else crop
         inputs = [features(inner, loose) for inner in plugin.inputs().values()]
@@ -49,9 +48,11 @@ def embed(
         return loose.encode(started(plugin, runtime), inputs, boxes)
 
     weights(top)  # refuse before any image is read
-    with loose_images(as_list(images), [top.input().form], project.places) as loose:
+    check_options(device, precision)
+    with loose_images(as_list(images), [top.input().form], project.places, identities.libraries([top])) as loose:
+        hardware = resolve_hardware(device, precision)  # only now, since it may load torch
         result = pd.DataFrame({"path": loose.table["path"], "embedding": list(features(top, loose))})
     if out:
         with atomic(Path(out)) as temporary:
-            result.to_parquet(temporary, index=False)
+            result.to_parquet(temporary, index=False, use_dictionary=False)
     return result

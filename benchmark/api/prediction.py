@@ -11,7 +11,6 @@ import pandas as pd
 
 from benchmark.api.boards import choose_setup
 from benchmark.api.project import Extras, Project, as_list
-from benchmark.contracts.dataset import Dataset
 from benchmark.errors import InputError, listing, unknown
 from benchmark.files import atomic, csv_text
 from benchmark.progress import say
@@ -60,10 +59,12 @@ def predict(
     if last.key not in stored["steps"]:
         say(f"Code, libraries, data or device have changed since {entry} was stored, so its scores may differ.")
 
-    reader = next((d for d in audit.cohort.datasets if type(d).read is not Dataset.read), None)
+    reader = next((d for d in audit.cohort.datasets if d.has_reader()), None)
     given = as_list(images)
-    with loose_images(given, pixel_forms(last.lineage()), project.places, reader) as loose:
-        views = _by_view(loose, {step.view for step in last.lineage() if isinstance(step, Encode)}, given)
+    encodings = [step for step in last.lineage() if isinstance(step, Encode)]
+    libraries = graph.identities.libraries(step.encoder for step in encodings)
+    with loose_images(given, pixel_forms(encodings), project.places, libraries, reader) as loose:
+        views = _by_view(loose, {step.view for step in encodings}, given)
         _refit(graph, last)
         scores, decisions = apply_entry(last, views)
     table = pd.DataFrame(

@@ -12,7 +12,7 @@ from benchmark.progress import say
 from benchmark.runner import entries as asked
 from benchmark.runner.cluster import ClusterExecutor
 from benchmark.runner.disk import refuse_without_room
-from benchmark.runner.encoder_steps import pixel_forms
+from benchmark.runner.encoder_steps import EncoderStep, pixel_forms
 from benchmark.runner.executor import LocalExecutor
 from benchmark.runner.graph import Graph
 from benchmark.runner.plan import Plan, make_plan
@@ -100,7 +100,9 @@ def run(
         for job, plan in plans:
             audit = plan.graph.files.audit
             if not audit.complete:  # keys rest on the images' contents, which are known only now
-                audit.scan(pixel_forms(plan.graph.steps.values()))
+                steps = plan.graph.steps.values()
+                executor.warm_up(hardware, identities.libraries(s.encoder for s in steps if isinstance(s, EncoderStep)))
+                audit.scan(pixel_forms(steps))
                 audit.refuse_faults()
                 plan = plan_for(job, audit)
             outcome.steps += [step.title for step in plan.todo()]

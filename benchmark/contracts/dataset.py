@@ -79,6 +79,9 @@ class Dataset(Plugin):
         """Decode a format of the dataset's own to grey uint8. None leaves the file to the core's reader."""
         return None
 
+    def has_reader(self) -> bool:
+        return type(self).read is not Dataset.read
+
     def downloads(self) -> list[Download]:
         """The files that `bench data fetch` gets. Archives are unpacked."""
         return []

@@ -1,7 +1,6 @@
 """The pixel cache: a small file for each image and size, named by the image's content."""
 
 import hashlib
-import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,8 +12,9 @@ from benchmark.contracts.dataset import Dataset
 from benchmark.contracts.encoder import Form
 from benchmark.contracts.source import library_version
 from benchmark.errors import InputError
-from benchmark.files import atomic, digest, file_digest, stamp
+from benchmark.files import digest, file_digest, stamp
 from benchmark.images.reader import read_image
+from benchmark.sealed import read_sealed, write_sealed
 
 Box = tuple[float, ...]  # left, top, right, bottom, as shares of the image
 
@@ -94,7 +94,7 @@ class PixelCache:
         """Whether reading this image uncropped would add a file. A file's size is not known before it is read."""
         if image.frame >= 0 and not _worth_keeping(image.decode(), form):
             return False
-        return not (image.content and self._path(image.content, form).exists())
+        return not (image.content and Path(self._path(image.content, form)).exists())
 
     def mask(self, files: str, form: Form, box: Box | None) -> np.ndarray:
         """The union of the mask files, 255 inside."""
@@ -107,18 +107,14 @@ class PixelCache:
         union = np.any([part > part.max() / 2 for part in parts], axis=0)
         return _store(path, union.astype(np.uint8) * 255, form, box)
 
-    def _path(self, name: str, form: Form) -> Path:
-        return self.folder / f"{'-'.join(map(str, form))}/{name[:2]}/{name}"
+    def _path(self, name: str, form: Form) -> str:
+        """As text: a `Path` would take longer to build than its file takes to read."""
+        return f"{self.folder}/{'-'.join(map(str, form))}/{name[:2]}/{name}"
 
 
-def _load(path: Path, size: int) -> np.ndarray | None:
-    try:
-        data = path.read_bytes()
-    except FileNotFoundError:
-        return None
-    if len(data) != size * size + 4 or zlib.crc32(data[4:]) != int.from_bytes(data[:4]):
-        return None
-    return np.frombuffer(data, np.uint8, offset=4).reshape(size, size)
+def _load(path: str, size: int) -> np.ndarray | None:
+    data = read_sealed(path)
+    return None if data is None else np.frombuffer(data, np.uint8).reshape(size, size)
 
 
 def _worth_keeping(original: np.ndarray, form: Form) -> bool:
@@ -126,10 +122,8 @@ def _worth_keeping(original: np.ndarray, form: Form) -> bool:
     return original.size > form.size**2 // 4
 
 
-def _store(path: Path, original: np.ndarray, form: Form, box: Box | None) -> np.ndarray:
+def _store(path: str, original: np.ndarray, form: Form, box: Box | None) -> np.ndarray:
     pixels = shape(original, form, box)
     if _worth_keeping(original, form):
-        data = pixels.tobytes()
-        with atomic(path) as temporary:
-            temporary.write_bytes(zlib.crc32(data).to_bytes(4) + data)
+        write_sealed(Path(path), pixels.tobytes())
     return pixels

@@ -12,6 +12,9 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".dc
 MAX_PIXELS = 80_000_000
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF")
 _PHOTOMETRIC_TAG, _WHITE_IS_ZERO = 262, 0
+_LARGE = 512**2
+_PNG_LAYOUTS = {"L": "mono", "P": "mono", "RGB": "rgb", "RGBA": "rgba"}
+_MAY_TURN = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")  # where a PNG may state its orientation
 
 
 def read_image(path: str | Path) -> np.ndarray:
@@ -57,6 +60,8 @@ def _read_picture(path: str | Path) -> np.ndarray:
         raise ValueError(f"its size is past the limit of {MAX_PIXELS // 10**6} megapixels") from None
     with image:
         _check_size(*image.size, 1 if image.format == "MPO" else getattr(image, "n_frames", 1))
+        if (pixels := _read_large_png(path, image)) is not None:
+            return pixels
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode != "F" and not image.mode.startswith("I"):
             return np.asarray(image.convert("L"))
@@ -64,6 +69,26 @@ def _read_picture(path: str | Path) -> np.ndarray:
         pixels = _scale(values, *_span(values, 16))
         # Pillow turns such a TIFF round only at 8 bits and under.
         return 255 - pixels if getattr(image, "tag_v2", {}).get(_PHOTOMETRIC_TAG) == _WHITE_IS_ZERO else pixels
+
+
+def _read_large_png(path: str | Path, header: Any) -> np.ndarray | None:
+    """The pixels that Pillow would give, in a third of the time. None for any but a plain, upright 8-bit PNG."""
+    if header.format != "PNG" or header.width * header.height < _LARGE or header.tile[0][3] not in _PNG_LAYOUTS:
+        return None
+    data = Path(path).read_bytes()
+    if any(chunk in data for chunk in _MAY_TURN):
+        return None
+
+    from kornia_rs import io
+    from PIL import Image
+
+    values = io.decode_image_png_u8(data, header.size[::-1], _PNG_LAYOUTS[header.mode])
+    if header.mode == "L":
+        return values[..., 0]
+    image = Image.frombuffer(header.mode, header.size, values, "raw", header.mode, 0, 1)
+    if header.mode == "P":
+        image.putpalette(header.palette)
+    return np.asarray(image.convert("L"))
 
 
 def _read_dicom(path: str | Path) -> np.ndarray:

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import uuid
+from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
@@ -50,6 +51,9 @@ class ClusterExecutor:
         folders = [self.places.work, self.places.cache("steps")]
         arguments = (device.replace("auto", "cuda") if on_gpu else device.replace("auto", "cpu"), precision, folders)
         return self.client.submit(_probe, *arguments, resources=_GPU if on_gpu else None, pure=False).result()
+
+    def warm_up(self, hardware: Hardware, libraries: Iterable[str]) -> None:
+        """Which worker will get the first step is not known."""
 
     def has_room(self, step: Step) -> bool:
         self.futures = [future for future in self.futures if not future.done()]

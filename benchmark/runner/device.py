@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmark.errors import InputError, unknown
-from benchmark.images.memo import cores
+from benchmark.parallel import cores
 
 PRECISIONS = ("auto", "fp32", "bf16")
 
@@ -29,11 +29,15 @@ class Hardware:
         return self.device.partition(":")[0]
 
 
-def resolve_hardware(device: str, precision: str) -> Hardware:
+def check_options(device: str, precision: str) -> None:
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
         raise unknown("device", device, ("auto", "cpu", "cuda", "cuda:0"))
     if precision not in PRECISIONS:
         raise unknown("precision", precision, PRECISIONS)
+
+
+def resolve_hardware(device: str, precision: str) -> Hardware:
+    check_options(device, precision)
     cards = [] if device == "cpu" else _cuda_generations()
     if device == "cpu" or (device == "auto" and not cards):
         device, native, count = "cpu", _cpu_has_bf16(), 1
@@ -47,10 +51,16 @@ def resolve_hardware(device: str, precision: str) -> Hardware:
     return Hardware(device, ("bf16" if native else "fp32") if precision == "auto" else precision, count)
 
 
-def _cuda_generations() -> list[int]:
+def has_cuda_driver() -> bool:
     try:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
+        return False
+    return True
+
+
+def _cuda_generations() -> list[int]:
+    if not has_cuda_driver():
         return []
     import torch
 

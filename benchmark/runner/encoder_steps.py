@@ -14,12 +14,12 @@ from benchmark.contracts.dataset import Dataset
 from benchmark.contracts.encoder import Encoder, Form
 from benchmark.contracts.plugin import Runtime
 from benchmark.errors import InputError
-from benchmark.files import atomic
 from benchmark.images.augment import Augmentation
 from benchmark.images.pixels import PixelCache
 from benchmark.runner.pictures import save_loss_curve, save_sheet
 from benchmark.runner.rows import Rows, load_features
-from benchmark.runner.steps import LabelFile, Step, checked, load_fitted, save_fitted, started
+from benchmark.runner.steps import LabelFile, Step, checked, load_fitted, save_array, save_fitted, started
+from benchmark.sealed import read_sealed, write_sealed
 
 BLOCK = 1024  # rows between two checkpoints
 _WIDTHS = {"features": None, "score": 1, "box": 4}
@@ -95,17 +95,18 @@ class Encode(EncoderStep):
     def work(self, out: Path, runtime: Runtime) -> dict[str, Any]:
         encoder = self.load(runtime)
         rows = replace(self.open(self.rows, set(encoder.reads), runtime), _augmentation=self.augmentation)
-        blocks = []
         for start in range(0, len(rows), BLOCK):
-            path = self.scratch / f"block-{start}.npy"
-            if not path.exists():
-                block = rows.where(np.arange(start, min(start + BLOCK, len(rows))))
+            path = self.scratch / f"block-{start}"
+            block = rows.where(np.arange(start, min(start + BLOCK, len(rows))))
+            if not (features := read_sealed(path)):
                 part = replace(runtime, progress=lambda done, start=start: runtime.progress((start + done) / len(rows)))  # type: ignore[misc]
-                with atomic(path) as temporary, open(temporary, "wb") as file:
-                    np.save(file, encode_rows(encoder, block, part))
-            blocks.append(np.load(path, mmap_mode="r"))
-        np.save(out / "features.npy", np.concatenate(blocks))
-        np.save(out / "rows.npy", self.rows)
+                write_sealed(path, features := encode_rows(encoder, block, part).tobytes())
+            values = np.frombuffer(features, np.float32).reshape(len(block), -1)
+            if not start:
+                whole = np.empty((len(rows), values.shape[1]), np.float32)
+            whole[start : start + BLOCK] = values
+        save_array(out / "features.npy", whole)
+        save_array(out / "rows.npy", self.rows)
         return {"parameters": sum(p.numel() for network in networks_of(encoder) for p in network.parameters())}
 
 
@@ -142,13 +143,14 @@ def pixel_forms(steps: Iterable[Step]) -> set[Form]:
     return {wanted.form for wanted in inputs if not wanted.crop}
 
 
-def encode_rows(encoder: Encoder, rows: Rows, runtime: Runtime, cpu_batch: int = 16) -> np.ndarray:
-    """Run an encoder over some rows. Progress is reported in rows, and `cpu_batch` counts images of 224 px."""
+def encode_rows(encoder: Encoder, rows: Rows, runtime: Runtime) -> np.ndarray:
+    """Run an encoder over some rows. Progress is reported in rows."""
     import torch
 
     # On a CPU, a batch whose activations stay in the caches is the quickest.
-    budget = cpu_batch * 224**2 if runtime.device == "cpu" else 256 * 224**2
+    budget = (8 * max(2, runtime.threads) if runtime.device == "cpu" else 256) * 224**2
     size = int(np.clip(budget // encoder.input().size ** 2, 1, BLOCK)) if "pixels" in encoder.reads else BLOCK
+    size = 1 << size.bit_length() - 1  # divides a block, so that kernels are prepared for one shape
     while True:
         try:
             outputs = []

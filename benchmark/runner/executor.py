@@ -1,32 +1,24 @@
 """Runs steps in reused local processes."""
 
-import os
-import signal
-import threading
-import time
 from collections import defaultdict
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from typing import Any, Protocol
 
-from benchmark.images.memo import cores
-from benchmark.runner.device import Hardware, resolve_hardware
+from benchmark.parallel import cores, process_pool
+from benchmark.runner.device import Hardware, has_cuda_driver, resolve_hardware
 from benchmark.runner.steps import Step, perform
-
-_ENVIRONMENT = {
-    # Steps ask for threads themselves, so that results do not depend on what else is running.
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
-    # glibc would hand each batch's large blocks back to the kernel, and fault them in again.
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1),
-}
 
 
 class Executor(Protocol):
     def hardware(self, device: str, precision: str) -> Hardware:
         """What `--device` and `--precision` come to where the steps will run."""
+
+    def warm_up(self, hardware: Hardware, libraries: Iterable[str]) -> None:
+        """Start loading what the device's steps will need, and return at once."""
 
     def has_room(self, step: Step) -> bool: ...
 
@@ -47,12 +39,10 @@ class Worker:
         return self.future is not None and not self.future.done()
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
-        from loky import BrokenProcessPool, ProcessPoolExecutor
-
-        self.pool = self.pool or ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=_ENVIRONMENT)
+        self.pool = self.pool or process_pool(1)
         try:
             future = self.future = self.pool.submit(function, *arguments)
-        except BrokenProcessPool:
+        except BrokenExecutor:
             self.close()
             return self.submit(function, *arguments)
         return future
@@ -72,7 +62,21 @@ class LocalExecutor:
         self.threads: dict[str, int] = {}
 
     def hardware(self, device: str, precision: str) -> Hardware:
-        return resolve_hardware(device, precision)
+        if device == "cpu" or not has_cuda_driver():
+            return resolve_hardware(device, precision)
+        # Only torch can tell, and the worker must load it anyway.
+        asked = Worker()
+        try:
+            hardware = asked.submit(resolve_hardware, device, precision).result()
+        except BaseException:
+            asked.close()
+            raise
+        self.workers[hardware.device] = asked
+        return hardware
+
+    def warm_up(self, hardware: Hardware, libraries: Iterable[str]) -> None:
+        self.threads[hardware.device] = 1
+        self.workers[hardware.device].submit(load_libraries, list(libraries))
 
     def has_room(self, step: Step) -> bool:
         used = [self.threads[name] for name, worker in self.workers.items() if worker.busy]
@@ -99,14 +103,7 @@ class LocalExecutor:
         return [name for name in names if not self.workers[name].busy]
 
 
-def _start(parent: int) -> None:
-    os.dup2(2, 1)  # what a plugin prints is no result
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=follow_parent, daemon=True).start()
+def load_libraries(names: Iterable[str]) -> None:
+    for name in names:
+        with suppress(Exception):  # the step that needs it will say what is wrong
+            import_module(name)

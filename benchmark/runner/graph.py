@@ -50,6 +50,7 @@ class Graph:
     def __post_init__(self) -> None:
         self.cohort = self.files.cohort
         self.folder = self.identities.places.cache("steps", self.cohort.private)
+        self.signing_key = self.identities.places.signing_key()
 
     def head(self, encoder: Encoder, head: Head, use: Use, title: str) -> Step:
         if encoder.output == "box":
@@ -223,7 +224,7 @@ class Graph:
         if key not in self.steps:
             plugin = fields.get("encoder") or fields.get("head") or fields["ensembler"]
             code = type(plugin), self.identities.code(plugin)[0]
-            self.steps[key] = kind(folder=self.folder / key, code=code, **fields)
+            self.steps[key] = kind(folder=self.folder / key, code=code, signing_key=self.signing_key, **fields)
         return self.steps[key]
 
 

@@ -1,9 +1,7 @@
 """Runs encoders, and whole fitted entries, on image files that belong to no setup."""
 
 import tempfile
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -18,11 +16,12 @@ from benchmark.contracts.encoder import Encoder, Form
 from benchmark.contracts.ensembler import Members
 from benchmark.errors import InputError, listing
 from benchmark.images.augment import Augmentation
-from benchmark.images.memo import cores
-from benchmark.images.pixels import Image, PixelCache, content_digest
+from benchmark.images.pixels import Image, PixelCache
 from benchmark.images.reader import find_images
+from benchmark.images.scan import scanning
 from benchmark.progress import bars, track
 from benchmark.runner.encoder_steps import Encode, encode_rows
+from benchmark.runner.executor import load_libraries
 from benchmark.runner.rows import Rows
 from benchmark.runner.score_steps import Combine, FitHead, combine
 from benchmark.runner.steps import Step, load_fitted
@@ -50,15 +49,21 @@ class Loose:
         with bars() as progress:
             bar = progress.add_task(encoder.title(), total=len(rows))
             reporting = replace(runtime, progress=lambda done: progress.update(bar, completed=done))
-            # The caller's process lacks the workers' allocator settings, and is slower with larger batches.
-            return encode_rows(encoder, rows, reporting, cpu_batch=8)
+            return encode_rows(encoder, rows, reporting)
 
 
 @contextmanager
 def loose_images(
-    given: Sequence[str | Path], forms: Iterable[Form], places: Places, reader: Dataset | None = None
+    given: Sequence[str | Path],
+    forms: Collection[Form],
+    places: Places,
+    libraries: Iterable[str],
+    reader: Dataset | None = None,
 ) -> Iterator[Loose]:
-    """Decode each image once, and name all that cannot be read. They may be patients', so no copy outlives the call."""
+    """Decode each image once, while `libraries` load, and name all that cannot be read.
+
+    They may be patients', so no copy outlives the call.
+    """
     paths = [str(path) for item in given for path in (find_images(item) if Path(item).is_dir() else [item])]
     if missing := [path for path in paths if not Path(path).is_file()]:
         raise InputError(f"No such file: {listing(missing)}.")
@@ -67,20 +72,11 @@ def loose_images(
         table = table[~table["no_image"] | table["path"].isin(map(str, given))].reset_index(drop=True)
         if table.empty:
             raise InputError(f"There are no images in {listing(given)}.")
-        pixels, faults = PixelCache(Path(scratch)), []
-
-        def read(path: str) -> str:
-            try:
-                original = Image(path, dataset=reader).decode()
-            except InputError as error:
-                faults.append(str(error))
-                return ""
-            content = content_digest(original)
-            pixels.fill(content, original, forms)
-            return content
-
-        with ThreadPoolExecutor(cores()) as pool, warnings.catch_warnings(action="ignore"):
-            table["content"] = list(track(pool.map(read, table["path"]), len(table), "Reading images"))
+        pixels, images = PixelCache(Path(scratch)), [Image(path, dataset=reader) for path in table["path"].tolist()]
+        faults: list[str] = []
+        with scanning(images, forms, pixels, faults) as contents:
+            load_libraries(libraries)
+            table["content"] = list(track(contents, len(table), "Reading images"))
         if faults:
             raise InputError(listing(sorted(faults), 50, "\n"))
         yield Loose(table, pixels, reader)

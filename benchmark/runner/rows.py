@@ -19,6 +19,7 @@ from benchmark.contracts.plugin import Runtime
 from benchmark.files import seed_from
 from benchmark.images.augment import Augmentation
 from benchmark.images.pixels import Image, PixelCache
+from benchmark.parallel import map_in_chunks
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -79,10 +80,12 @@ class Rows:
             _labels=None if self._labels is None else self._labels[keep],
         )
 
-    def augmented(self, copy: int, rotate: float = 10, shift: float = 0.1) -> Rows:
-        """The same rows, with pixels and masks turned and shifted at random. Pass the epoch as `copy`."""
+    def augmented(
+        self, copy: int, rotate: float = 10, shift: float = 0.1, zoom: float = 0, contrast: float = 0
+    ) -> Rows:
+        """The same rows, with pixels and masks changed at random. Pass the epoch as `copy`."""
         # Negative numbers keep these draws apart from the copies that heads ask for.
-        return replace(self, _augmentation=Augmentation(self._runtime.seed, -1 - copy, rotate, shift))
+        return replace(self, _augmentation=Augmentation(self._runtime.seed, -1 - copy, rotate, shift, zoom, contrast))
 
     def batches(self, size: int = 32) -> Iterator[Batch]:
         for start in range(0, len(self), size):
@@ -99,16 +102,18 @@ class Rows:
         import torch
 
         wanted, table = self._input, self._table
-        datasets = [self._datasets[index] for index in table["dataset"]]
-        images = map(Image, table["path"], table["frame"], datasets, table["content"])
+        paths, frames, datasets, contents = (table[name].tolist() for name in ("path", "frame", "dataset", "content"))
+        images = map(Image, paths, frames, [self._datasets[index] for index in datasets], contents)
         pixels = self._stack(lambda image, box: self._pixels.get(image, wanted.form, box), images)
-        mean, std = (pixels.new_tensor(values).view(1, -1, 1, 1) for values in (wanted.mean, wanted.std))
         if (wanted.mean, wanted.std) != ((0,), (1,)):
+            mean, std = (self._tensor(np.array(v, np.float32)).view(1, -1, 1, 1) for v in (wanted.mean, wanted.std))
             pixels = (pixels - mean) / std
         return pixels.contiguous(memory_format=torch.channels_last)
 
     def _get_masks(self) -> Tensor:
-        return self._stack(lambda files, box: self._pixels.mask(files, self._input.form, box), self._table["mask"])
+        return self._stack(
+            lambda files, box: self._pixels.mask(files, self._input.form, box), self._table["mask"], masks=True
+        )
 
     def _get_inputs(self) -> list[Tensor]:
         return [self._tensor(features) for features in self._inputs]
@@ -126,11 +131,16 @@ class Rows:
         copy = self._augmentation.copy if self._augmentation else 0
         return [seed_from("draw", self._runtime.seed, content, copy) for content in self._table["content"]]
 
-    def _stack(self, load: Any, items: Any) -> Tensor:
+    def _stack(self, load: Any, items: Any, masks: bool = False) -> Tensor:
         boxes = [None] * len(self) if self._boxes is None else map(tuple, self._boxes.tolist())
-        planes = np.stack(list(_readers(self._runtime.threads).map(load, items, boxes)))
+        pairs, threads = list(zip(items, boxes, strict=True)), self._runtime.threads
+        planes = np.stack(
+            list(map_in_chunks(_readers(threads), lambda pair: load(*pair), pairs, len(pairs) // threads))
+        )
         values = self._tensor(planes).unsqueeze(1) / 255  # bytes travel to the device, not floats
-        return self._augmentation.apply(values, self._table["content"].tolist()) if self._augmentation else values
+        return (
+            self._augmentation.apply(values, self._table["content"].tolist(), masks) if self._augmentation else values
+        )
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         import torch

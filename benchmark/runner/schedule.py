@@ -1,9 +1,11 @@
 """Feeds steps to an executor as their inputs become ready, and shows progress."""
 
+import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
+from benchmark.errors import CannotWrite
 from benchmark.progress import bars, say
 from benchmark.runner.executor import Executor
 from benchmark.runner.steps import Step
@@ -22,11 +24,15 @@ def execute(steps: list[Step], executor: Executor) -> Iterator[tuple[Step, BaseE
                     waiting.remove(step)
                     title = f"[{ended + len(running) + 1}/{len(steps)}] {step.title[:60]}"
                     running[executor.submit(step)] = step, progress.add_task(title, total=1)
+            if not running:  # a worker is still warming up
+                time.sleep(0.02)
             for future in wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done:
                 step, bar = running.pop(future)
                 progress.remove_task(bar)
                 ended += 1
-                if error := future.exception():
+                if isinstance(error := future.exception(), CannotWrite):
+                    raise error
+                if error:
                     waiting = [other for other in waiting if step not in other.lineage()]
                 else:
                     unfinished.remove(step.key)

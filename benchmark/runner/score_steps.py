@@ -16,7 +16,7 @@ from benchmark.contracts.labels import Labels
 from benchmark.contracts.plugin import Runtime
 from benchmark.errors import InputError
 from benchmark.runner.rows import load_features
-from benchmark.runner.steps import LabelFile, Step, checked, save_fitted, started
+from benchmark.runner.steps import LabelFile, Step, checked, save_array, save_fitted, started
 from benchmark.stats.ranks import best_threshold
 
 Views = list[Path]  # an encoding step's folder for each view
@@ -48,7 +48,7 @@ class FitHead(Step):
             head.fit(*task)
 
         scored = np.concatenate([self.val, self.test])
-        np.save(out / "scores.npy", self.apply(heads, lambda folder: load_features(folder, scored)))
+        save_array(out / "scores.npy", self.apply(heads, lambda folder: load_features(folder, scored)))
         save_fitted(heads, out)
         return {}
 
@@ -91,10 +91,10 @@ class Combine(Step):
         ensembler = started(self.ensembler, runtime)
         ensembler.fit(replace(members, scores=on_val), labels)
         combined, decisions = combine(ensembler, members)
-        np.save(out / "scores.npy", combined)
+        save_array(out / "scores.npy", combined)
         if decisions is not None:
-            np.save(out / "decisions.npy", decisions)
-        np.save(out / "thresholds.npy", members.thresholds)
+            save_array(out / "decisions.npy", decisions)
+        save_array(out / "thresholds.npy", members.thresholds)
         save_fitted([ensembler], out)
         return {"remarks": ensembler.remarks()}
 

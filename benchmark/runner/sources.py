@@ -1,13 +1,11 @@
 """What steps read besides each other: the cohort's tables and labels, code and weights. Each with its digest."""
 
 import hashlib
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,10 +14,11 @@ from benchmark.contracts.labels import LabelOptions
 from benchmark.contracts.plugin import Plugin, Runtime, parameters
 from benchmark.contracts.source import code_of, library_version
 from benchmark.errors import Incompatible, InputError, Unavailable, unknown
-from benchmark.files import atomic, digest, file_digest, write_text
+from benchmark.files import atomic, digest, file_digest
 from benchmark.images.memo import FileMemo
 from benchmark.runner.rows import METADATA
-from benchmark.runner.steps import LabelFile
+from benchmark.runner.steps import LabelFile, save_array
+from benchmark.sealed import recall, remember
 from benchmark.setups import truth
 from benchmark.setups.audit import Audit
 from benchmark.setups.places import Places
@@ -29,6 +28,7 @@ _COMPUTING = (
     "contracts/*.py",
     "images/*.py",
     "runner/*steps.py",
+    "runner/replay.py",
     "runner/rows.py",
     "runner/training.py",
     "stats/ranks.py",
@@ -62,6 +62,10 @@ class Identities:
             self._codes[type(plugin)] = code_of(type(plugin))
         return self._codes[type(plugin)]
 
+    def libraries(self, encoders: Iterable[Plugin]) -> list[str]:
+        """What running them will import."""
+        return ["torch", *sorted({name for encoder in encoders for name in self.code(encoder)[1]})]
+
     def of(self, plugin: Plugin) -> tuple[str, tuple[Path, ...]]:
         for module, package in plugin.requires.items():
             if not find_spec(module):
@@ -84,22 +88,19 @@ class Identities:
         if type(plugin).prepare is Plugin.prepare:
             return []
         # Paths are kept as the plugin gave them, so a relative one follows the working folder.
-        memo = self.places.cache("prepared") / f"{name}.json"
-        try:
-            files: list[Path] | None = [Path(path) for path in json.loads(memo.read_bytes())]
-        except (OSError, ValueError):
-            files = None
+        memo = self.places.cache("prepared") / f"{name}.memo"
+        files = None if (names := recall(memo)) is None else [Path(path) for path in names]
         if files is None or not all(path.is_file() for path in files):
             files = plugin.prepare(self.download)
             if files is not None:
-                write_text(memo, json.dumps([str(path) for path in files]))
+                remember(memo, [str(path) for path in files])
         return files and [path.absolute() for path in files]
 
     def _contents(self, files: list[Path] | None) -> list[str] | None:
         if not files:
             return None if files is None else []
         names = [str(path) for path in files]
-        memo = FileMemo(self.places.cache("prepared") / "files.json", names, names)
+        memo = FileMemo(self.places.cache("prepared") / "files.memo", names, names)
         memo.fill(file_digest, "Reading weights")
         return [memo.get(name) for name in names]
 
@@ -114,7 +115,7 @@ class CohortFiles:
         self.all = np.arange(len(split))
         self.train = self.all[(split == "train") & ~audit.leaking]
         self.val, self.test = self.all[split == "val"], self.all[split == "test"]
-        self._writers: dict[Path, Callable[[Any], object]] = {}
+        self._writers: dict[Path, Callable[[Path], object]] = {}
         self.table, self._labels, self._read = cache(self._table), cache(self._label_file), cache(self._field_digest)
 
     def part(self, name: str) -> np.ndarray:
@@ -149,8 +150,8 @@ class CohortFiles:
 
     def write(self) -> None:
         for path, writer in self._writers.items():
-            with atomic(path) as temporary, open(temporary, "wb") as file:
-                writer(file)
+            with atomic(path) as temporary:
+                writer(temporary)
 
     def refuse_empty_splits(self) -> None:
         for name, rows in (("train", self.train), ("test", self.test)):
@@ -182,7 +183,7 @@ class CohortFiles:
         values[self.train] = truth.resolve(shaped[names].iloc[self.train], policy, setup.blank, setup.split.seed)
         values[self.val] = truth.resolve(raw[names].iloc[self.val], setup.uncertain, setup.blank)
         path = self.folder / f"{digest(names, array_digest(values))}.npy"
-        self._writers[path] = lambda file: np.save(file, values)
+        self._writers[path] = lambda file: save_array(file, values)
         return LabelFile(path, tuple(names))
 
     def _field_digest(self, view: str, name: str, packed: bytes) -> str:

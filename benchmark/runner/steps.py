@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 import copy
+import hmac
 import json
 import random
 import shutil
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from filelock import FileLock
 
 from benchmark.contracts.labels import Labels
 from benchmark.contracts.live import is_live
 from benchmark.contracts.plugin import Plugin, Runtime
 from benchmark.contracts.source import code_of
 from benchmark.errors import InputError
+from benchmark.files import DISK_FULL, digest, file_digest, locked, stamp, writing_into
 from benchmark.runner.device import Hardware
 
 P = TypeVar("P", bound=Plugin)
+
+_SIGNATURE = "signature"
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,7 @@ class Step:
     seed: int = 0
     files: tuple[Path, ...] = ()
     code: tuple[type, str] | None = None  # its plugin's class, and the digest of that code when it was planned
+    signing_key: bytes = field(default=b"", repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"needs": []}  # a worker needs their folders only
@@ -77,10 +83,15 @@ class Step:
         return json.loads((self.folder / "step.json").read_bytes())
 
     def is_done(self) -> bool:
+        """Whether its folder is whole, and was written with this user's key. Nothing else is ever unpickled."""
         try:
-            return all((self.folder / name).stat().st_size == size for name, size in self.facts()["sizes"].items())
-        except (OSError, ValueError, KeyError):
+            return (self.folder / _SIGNATURE).read_bytes() == self.signature(self.folder)
+        except OSError:
             return False
+
+    def signature(self, folder: Path) -> bytes:
+        files = {path.name: _digest(path, stamp(path)) for path in folder.glob("[!.]*") if path.name != _SIGNATURE}
+        return hmac.digest(self.signing_key, digest(self.key, files).encode(), "sha256")
 
     def share_done(self) -> float:
         try:
@@ -98,9 +109,14 @@ class Step:
         yield self
 
 
+@cache
+def _digest(path: Path, version: str | None) -> str:
+    return file_digest(path)
+
+
 def perform(step: Step) -> None:
     """Run a step unless another process has. Its folder appears whole or not at all."""
-    with FileLock(step.folder.with_suffix(".lock")):
+    with locked(step.folder.with_suffix(".lock")), writing_into(step.folder.parent, DISK_FULL):
         if step.is_done():
             return
         out = step.scratch / "out"
@@ -114,8 +130,8 @@ def perform(step: Step) -> None:
         if step.code and not is_live(step.code[0]) and code_of(step.code[0])[0] != step.code[1]:
             shutil.rmtree(step.scratch)
             raise InputError("The plugin's code was edited during the run. Run the command again.")
-        facts["sizes"] = {path.name: path.stat().st_size for path in out.iterdir()}
         (out / "step.json").write_text(json.dumps(facts))
+        (out / _SIGNATURE).write_bytes(step.signature(out))
         shutil.rmtree(step.folder, ignore_errors=True)
         out.rename(step.folder)
         shutil.rmtree(step.scratch)
@@ -131,6 +147,7 @@ def configure_torch(runtime: Runtime) -> None:
     if runtime.device != "cpu":
         torch.cuda.set_device(runtime.device)
         torch.use_deterministic_algorithms(True, warn_only=True)
+        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
 
 
 class _Reporter:
@@ -150,6 +167,11 @@ def started(plugin: P, runtime: Runtime) -> P:
     return plugin
 
 
+def save_array(path: Path, values: np.ndarray) -> None:
+    with open(path, "wb") as file:
+        np.save(SimpleNamespace(write=file.write), values)  # given the file itself, NumPy hides why a write failed
+
+
 def save_fitted(plugins: list[Any], folder: Path) -> None:
     import cloudpickle
 
@@ -160,7 +182,7 @@ def save_fitted(plugins: list[Any], folder: Path) -> None:
 
 
 def load_fitted(folder: Path, runtime: Runtime) -> list[Any]:
-    """Only ever reads what this machine wrote into its private cache."""
+    """Only for the folder of a step that `is_done`."""
     import cloudpickle
 
     with open(folder / "fitted.pickle", "rb") as file:

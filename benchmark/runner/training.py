@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import math
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -12,12 +11,14 @@ import numpy as np
 
 from benchmark.contracts.plugin import Runtime
 from benchmark.errors import InputError
-from benchmark.files import atomic, seed_from
+from benchmark.files import seed_from
+from benchmark.runner.checkpoint import Checkpoint
+from benchmark.runner.replay import Replay
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-_CHECKPOINT_SECONDS = 10
+_MOMENTUM = 0.1  # of batch normalisation
 _SETTLING_BATCHES = 200
 
 
@@ -43,6 +44,7 @@ def train_network(
     anneal: bool = False,
     watch: Callable[[], float] | None = None,
     each_epoch: Callable[[int], Data] | None = None,
+    replay: bool = False,
 ) -> None:
     """Minimise `loss(batch, epoch)`, a mean over the batch, with Adam. Leaves the network in eval mode.
 
@@ -50,42 +52,48 @@ def train_network(
     without a new lowest loss on `val`, and the best epoch's weights are kept. `anneal` lowers the
     rate to zero along a cosine. `each_epoch` gives that epoch's view of `train`, for augmentation.
     `watch` gives a figure to go by in place of the loss on `val`; lower is better.
+    `replay` lets a GPU replay each step from a CUDA graph, which skips your Python: set it only if the
+    batch holds just tensors, and `loss` does the same tensor operations whatever the batch and the epoch.
     """
     import torch
 
     if len(train) < 2:
         raise InputError(f"There are {len(train)} training rows, too few to train on.")
     runtime.place(network)
-    optimizer = torch.optim.Adam(network.parameters(), lr=lr, fused=True)
+    replay = replay and runtime.device != "cpu"
+    optimizer = torch.optim.Adam(network.parameters(), lr=lr, fused=True, capturable=replay)
+    rate = torch.tensor(lr, device=runtime.device) if replay else None  # a graph would keep a number as it first was
     steps = len(_batches(np.arange(len(train)), batch_size))
     epochs = max(epochs, math.ceil(min_steps / steps))
     norms = [module for module in network.modules() if isinstance(module, torch.nn.modules.batchnorm._BatchNorm)]
 
-    state: dict[str, Any] = {"history": [], "lr": lr, "best": None}
-    checkpoint = runtime.scratch and runtime.scratch / f"checkpoint-{len(runtime.history)}.pt"
-    if checkpoint and checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=runtime.device, weights_only=True)
-        network.load_state_dict(saved.pop("network"))
-        optimizer.load_state_dict(saved.pop("optimizer"))
-        state = saved
-    history, saved_at = state["history"], time.monotonic()
+    file = runtime.scratch and runtime.scratch / f"checkpoint-{len(runtime.history)}"
+    checkpoint = Checkpoint(file, network=network, optimizer=optimizer)
+    state: dict[str, Any] = checkpoint.restore(runtime.device) or {"history": [], "lr": lr, "best": None}
+    history = state["history"]
 
+    def descend(batch: Any) -> Tensor:
+        optimizer.zero_grad()
+        with runtime.autocast():
+            value = loss(batch, epoch)
+        value.backward()
+        optimizer.step()
+        return value.detach().float()
+
+    replayed = Replay(descend) if replay else descend
     for epoch in range(len(history), epochs):
         if patience is not None and _epochs_since_best(history) >= patience:
             break
         data, losses = each_epoch(epoch) if each_epoch else train, []
         network.train()
         for step, rows in enumerate(_shuffled(len(train), batch_size, runtime.seed, epoch), epoch * steps):
-            for group in optimizer.param_groups:
-                group["lr"] = state["lr"] * ((1 + math.cos(math.pi * step / (epochs * steps))) / 2 if anneal else 1)
-            for norm in norms:  # forget the starting statistics at once, or early val losses mean nothing
-                norm.momentum = max(0.1, 1 / (step + 1))
-            with runtime.autocast():
-                value = loss(data.take(rows), epoch)
-            optimizer.zero_grad()
-            value.backward()
-            optimizer.step()
-            losses.append(value.detach().float())
+            now = state["lr"] * ((1 + math.cos(math.pi * step / (epochs * steps))) / 2 if anneal else 1)
+            optimizer.param_groups[0]["lr"] = now if rate is None else rate.fill_(now)
+            # Forget the starting statistics at once, or early val losses mean nothing.
+            momentum = max(_MOMENTUM, 1 / (step + 1))
+            for norm in norms:
+                norm.momentum = momentum
+            losses.append((replayed if momentum == _MOMENTUM else descend)(data.take(rows)))
             runtime.progress((step + 1) / (epochs * steps))
 
         trained = torch.stack(losses).mean().item()
@@ -99,10 +107,7 @@ def train_network(
             state["best"] = copy.deepcopy(network.state_dict()) if patience is not None else None
         elif halve_on_plateau:
             state["lr"] /= 2
-        if checkpoint and time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
-            with atomic(checkpoint) as temporary:
-                torch.save(state | {"network": network.state_dict(), "optimizer": optimizer.state_dict()}, temporary)
-            saved_at = time.monotonic()
+        checkpoint.save(state)
 
     if state["best"] is not None:
         network.load_state_dict(state["best"])

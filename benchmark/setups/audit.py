@@ -1,6 +1,6 @@
 """Reads every image once: which are missing, which unreadable, and which training images leak."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,7 +14,8 @@ from benchmark.errors import InputError, listing
 from benchmark.files import digest, file_digest
 from benchmark.images import reader
 from benchmark.images.memo import FileMemo
-from benchmark.images.pixels import Image, PixelCache, content_digest
+from benchmark.images.pixels import Image, PixelCache
+from benchmark.images.scan import scanning
 from benchmark.setups.cohort import Cohort
 from benchmark.setups.places import Places
 
@@ -33,7 +34,7 @@ class Audit:
         self._every = every
         self._memos = {
             index: FileMemo(
-                self.places.cache("images", self.cohort.private) / f"{_decoder(self.cohort.datasets[index])}.json",
+                self.places.cache("images", self.cohort.private) / f"{_decoder(self.cohort.datasets[index])}.memo",
                 self._items[rows.index].tolist(),
                 rows["path"].tolist(),
             )
@@ -60,24 +61,15 @@ class Audit:
     def pixels(self) -> PixelCache:
         return PixelCache(self.places.cache("pixels", self.cohort.private))
 
-    def scan(self, wanted: Iterable[Form] = ()) -> None:
+    def scan(self, wanted: Collection[Form] = ()) -> None:
         """Decode what is new. The `wanted` forms go into the pixel cache on the way."""
-        where = dict(zip(self._items, zip(self._every["path"], self._every["frame"], strict=True), strict=True))
-        pixels = self.pixels
+        where = dict(zip(self._items, self._every[["path", "frame"]].values.tolist(), strict=True))
         for index, memo in self._memos.items():
-
-            def read(item: str, dataset: Dataset = self.cohort.datasets[index]) -> str | None:
-                try:
-                    path, frame = where[item]
-                    original = Image(path, frame, dataset).decode()
-                except (InputError, OSError) as error:
-                    self.unreadable.append(str(error))
-                    return None
-                content = content_digest(original)
-                pixels.fill(content, original, wanted)
-                return content
-
-            memo.fill(read, f"Reading {self.cohort.datasets[index].name}")
+            dataset, items = self.cohort.datasets[index], memo.unknown()
+            reader = dataset if dataset.has_reader() else None
+            images = [Image(path, frame, reader) for path, frame in map(where.__getitem__, items)]
+            with scanning(images, wanted, self.pixels, self.unreadable) as contents:
+                memo.learn(items, contents, f"Reading {dataset.name}")
         self.unreadable.sort()
         self._recall()
 
@@ -105,12 +97,12 @@ class Audit:
         """A digest of each sample's mask files."""
         files = [names.splitlines() for names in self.cohort.images[view]["mask"].tolist()]
         flat = [name for names in files for name in names]
-        memo = FileMemo(self.places.cache("images", self.cohort.private) / "masks.json", flat, flat)
+        memo = FileMemo(self.places.cache("images", self.cohort.private) / "masks.memo", flat, flat)
         memo.fill(file_digest, "Reading masks")
         return [[memo.get(name) for name in names] for names in files]
 
 
 def _decoder(dataset: Dataset) -> str:
-    own = code_of(type(dataset))[0] if type(dataset).read is not Dataset.read else ""
-    libraries = [library_version(name) for name in ("PIL", "pydicom", "pylibjpeg")]
+    own = code_of(type(dataset))[0] if dataset.has_reader() else ""
+    libraries = [library_version(name) for name in ("PIL", "kornia_rs", "pydicom", "pylibjpeg")]
     return f"{dataset.name}-{digest(file_digest(reader.__file__), libraries, own)}"

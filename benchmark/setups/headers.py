@@ -28,7 +28,7 @@ def dicom_headers(paths: Sequence[str], scratch: Path) -> pd.DataFrame:
 
     `no_image` marks DICOM objects such as reports, which lie among the images of an export.
     """
-    memo = FileMemo(scratch / f"headers-{file_digest(__file__)}.json", paths, paths)
+    memo = FileMemo(scratch / f"headers-{file_digest(__file__)}.memo", paths, paths)
     memo.fill(_header, "Reading headers")
     headers = pd.DataFrame([memo.get(path) or {} for path in paths], columns=list(_TAGS), dtype=object).fillna("")
     born, taken = (pd.to_datetime(headers[name], format="%Y%m%d", errors="coerce") for name in ("born", "taken"))
@@ -41,11 +41,11 @@ def dicom_headers(paths: Sequence[str], scratch: Path) -> pd.DataFrame:
 
 
 def _header(path: str) -> dict[str, str]:
-    import pydicom
-
     try:
         if not is_dicom(path):
             return {}
+        import pydicom
+
         data = pydicom.dcmread(path, stop_before_pixels=True, force=True, specific_tags=list(_TAGS.values()))
         return {name: str(data.get(tag) or "").strip() for name, tag in _TAGS.items()}
     except Exception:  # the image reader names a damaged file, with the cause

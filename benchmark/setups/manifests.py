@@ -7,6 +7,7 @@ import pandas as pd
 
 from benchmark.contracts.dataset import Dataset, Manifest
 from benchmark.errors import InputError, Unavailable, listing
+from benchmark.files import writing_into
 from benchmark.setups.downloads import UNFINISHED
 from benchmark.setups.places import Places
 from benchmark.setups.schema import SPLITS
@@ -25,7 +26,8 @@ def how_to_get(dataset: Dataset, folder: Path) -> str:
 
 def read_manifest(dataset: Dataset, folder: Path, places: Places, labels: list[str]) -> Manifest:
     scratch = places.cache("datasets", dataset.access == "private") / dataset.name
-    scratch.mkdir(exist_ok=True)
+    with writing_into(scratch.parent):
+        scratch.mkdir(exist_ok=True)
     try:
         if dataset.access == "open" and (folder / UNFINISHED).exists():
             raise Unavailable(f"an unfinished download (its {UNFINISHED} folder is still there)")

@@ -1,12 +1,14 @@
 """Where data, the cache, results and leaderboards lie."""
 
 import os
+import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
-from benchmark.files import private_folder
+from benchmark.files import locked, private_folder
+from benchmark.sealed import read_sealed, write_sealed
 
 
 @dataclass(frozen=True)
@@ -37,3 +39,11 @@ class Places:
         """What derives from a user's own data stays beside their results, not in the shared cache."""
         root = self.private_cache if private else self.shared_cache
         return private_folder(private_folder(root) / part)
+
+    def signing_key(self) -> bytes:
+        """Signs the steps computed here. It lies outside the working folder, whose cache may be another person's."""
+        path = self.cache("keys") / "steps"
+        if not read_sealed(path):
+            with locked(path.with_suffix(".lock")):
+                write_sealed(path, read_sealed(path) or secrets.token_bytes(32))
+        return read_sealed(path) or b""

@@ -28,9 +28,8 @@ def connect(store: Store) -> Any:
     connection.execute(_LATEST)
     ids = [run_id for (run_id,) in connection.execute("SELECT run_id FROM latest_runs ORDER BY run_id").fetchall()]
     files = [store.predictions_file(run_id) for run_id in ids]
-    for run_id, path in zip(ids, files, strict=True):
-        if not store.has(run_id):
-            store.read(path)  # names the damage
+    for path in files:
+        store.read(path)  # DuckDB does not look at checksums, and would return a damaged score
     if files:
         # DuckDB takes a path as a pattern, and a folder's name may hold brackets.
         patterns = ["".join(f"[{mark}]" if mark in "[*?" else mark for mark in str(path)) for path in files]

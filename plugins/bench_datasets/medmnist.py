@@ -2,14 +2,18 @@
 
 import shutil
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 
+from bench_datasets.derived import make_once
 from bench_datasets.layout import required
 from benchmark import Dataset, Download, InputError, Manifest, atomic, digest, find_files, stamp
+
+_SPLITS = ("train", "val", "test")
 
 
 class MedMNIST(Dataset):
@@ -30,13 +34,10 @@ class MedMNIST(Dataset):
         images, truth = [], []
         try:
             with zipfile.ZipFile(source) as archive:
-                for split in ("train", "val", "test"):
-                    # Unpacked into the cache, where single images can be read without the rest.
-                    stack = scratch / f"{digest(source, stamp(source))}-{split}.npy"
-                    member = archive.getinfo(f"{split}_images.npy")
-                    if not stack.exists() or stack.stat().st_size != member.file_size:
-                        with atomic(stack) as temporary, open(temporary, "wb") as file:
-                            shutil.copyfileobj(archive.open(member), file)
+                home = scratch / digest(source, stamp(source))
+                make_once(home, partial(_unpack, archive))
+                for split in _SPLITS:
+                    stack = home / f"{split}.npy"
                     values = np.load(archive.open(f"{split}_labels.npy"))
                     truth.append(pd.DataFrame(values, columns=self.findings))
                     frames = range(len(values))
@@ -52,3 +53,10 @@ class MedMNIST(Dataset):
 
     def download_size(self) -> int:
         return self.published[self.size][1]
+
+
+def _unpack(archive: zipfile.ZipFile, home: Path) -> None:
+    """Into the cache, where single images can be read without the rest."""
+    for split in _SPLITS:
+        with atomic(home / f"{split}.npy") as temporary, open(temporary, "wb") as file:
+            shutil.copyfileobj(archive.open(f"{split}_images.npy"), file)

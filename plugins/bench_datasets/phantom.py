@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from bench_datasets import drawing
+from bench_datasets.derived import make_once
 from benchmark import UNCERTAIN, Count, Dataset, Fraction, Manifest, Whole, atomic, digest
 
 FINDINGS = ("cardiomegaly", "effusion", "opacity", "retrocardiac")
@@ -25,14 +26,15 @@ class Phantom(Dataset):
     def manifest(self, folder: Path, scratch: Path, labels: list[str]) -> Manifest:
         code = [Path(file).read_text(encoding="utf-8") for file in (__file__, drawing.__file__)]
         home = scratch / digest(code, self.patients, self.size, self.seed, self.prevalence)[:12]
-        listing = home / "manifest.parquet"
-        table = pd.read_parquet(listing) if listing.exists() else None
-        if table is None or len(list(home.glob("*.png"))) < 2 * len(table):
-            table = pd.DataFrame([row for number in range(self.patients) for row in self._patient(number, home)])
-            with atomic(listing) as temporary:
-                table.to_parquet(temporary)
+        make_once(home, self._draw)
+        table = pd.read_parquet(home / "manifest.parquet")
         table["path"], table["mask"] = (f"{home}/" + table["name"] + ending for ending in (".png", "-mask.png"))
         return Manifest(table.assign(id="phantom/" + table["name"]), table[[*FINDINGS, "abnormal"]])
+
+    def _draw(self, home: Path) -> None:
+        table = pd.DataFrame([row for number in range(self.patients) for row in self._patient(number, home)])
+        with atomic(home / "manifest.parquet") as temporary:
+            table.to_parquet(temporary)
 
     def _patient(self, number: int, home: Path) -> list[dict[str, Any]]:
         import cv2

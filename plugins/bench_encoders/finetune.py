@@ -15,6 +15,8 @@ class Finetune(Frozen, SupervisedEncoder):
     lr: Positive | None = None  # 1e-4, or 1e-3 from scratch
     rotate: NonNegative = 0
     shift: Fraction = 0
+    zoom: NonNegative = 0
+    contrast: NonNegative = 0
 
     def needs_fit(self) -> bool:
         return self.epochs > 0
@@ -29,6 +31,7 @@ class Finetune(Frozen, SupervisedEncoder):
             logits = classifier(batch.pixels).float()
             return binary_cross_entropy_with_logits(logits, batch.labels, weight=batch.known.float())
 
+        changes = (self.rotate, self.shift, self.zoom, self.contrast)
         train_network(
             classifier,
             loss,
@@ -40,5 +43,6 @@ class Finetune(Frozen, SupervisedEncoder):
             lr=self.lr or (1e-3 if self.init == "scratch" else 1e-4),
             patience=self.patience,
             anneal=True,
-            each_epoch=(lambda e: train.augmented(e, self.rotate, self.shift)) if self.rotate or self.shift else None,
+            each_epoch=(lambda epoch: train.augmented(epoch, *changes)) if any(changes) else None,
+            replay=True,
         )

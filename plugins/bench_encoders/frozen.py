@@ -1,9 +1,12 @@
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from bench_encoders.pretrained import Pretrained
 from bench_encoders.weights import locate_weights
 from benchmark import Batch, Count, Encoder, Input, Positive
+
+_FUSED_FROM = 128  # px; smaller images seldom repay the second that fusing takes
 
 
 class Frozen(Pretrained):
@@ -43,5 +46,13 @@ class Frozen(Pretrained):
 
         return Features(self)
 
+    @cached_property
+    def inference(self) -> Any:
+        from bench_encoders.networks.inference import CpuInference
+
+        if self.runtime.device != "cpu" or self.size < _FUSED_FROM:
+            return self.network.forward
+        return CpuInference(self.network, self.runtime, self.size)
+
     def encode(self, batch: Batch) -> Any:
-        return self.network(batch.pixels)
+        return self.inference(batch.pixels)
