@@ -20,6 +20,7 @@ _ENVIRONMENT = {
     # glibc would hand each batch's large blocks back to the kernel, and fault them in again.
     "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1),
+    "LOKY_MAX_MEMORY_LEAK_SIZE": str(2**60),  # loky would take loaded libraries for a leak, and restart the worker
 }
 
 

@@ -10,6 +10,7 @@ class Finetune(Frozen, SupervisedEncoder):
     name = "finetune"
 
     epochs: Whole = 10  # at most; 0 keeps the weights as they are
+    min_steps: Whole = 0  # adds epochs on a small set
     patience: Count | None = 3
     batch_size: Count = 16
     lr: Positive | None = None  # 1e-4, or 1e-3 from scratch
@@ -41,6 +42,7 @@ class Finetune(Frozen, SupervisedEncoder):
             epochs=self.epochs,
             batch_size=self.batch_size,
             lr=self.lr or (1e-3 if self.init == "scratch" else 1e-4),
+            min_steps=self.min_steps,
             patience=self.patience,
             anneal=True,
             each_epoch=(lambda epoch: train.augmented(epoch, *changes)) if any(changes) else None,

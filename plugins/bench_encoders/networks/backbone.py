@@ -1,5 +1,6 @@
 """A timm model as a function from grey images to pooled features."""
 
+from functools import partial
 from typing import Any
 
 import timm
@@ -8,6 +9,9 @@ from torch import Tensor, nn
 
 from bench_encoders.networks.checkpoints import load_strictly
 from benchmark import InputError
+
+# The first filters take small differences of large, smooth values, so bf16 loses most of its accuracy there.
+_EXACT_CONVOLUTIONS = 5
 
 
 class Features(nn.Module):
@@ -33,6 +37,8 @@ class Features(nn.Module):
             values = config[name] if getattr(options, name) is None else getattr(options, name)
             self.register_buffer(name, torch.tensor(values, dtype=torch.float32).view(1, -1, 1, 1))
         self.channels = config["input_size"][0]
+        for layer in [layer for layer in self.model.modules() if isinstance(layer, nn.Conv2d)][:_EXACT_CONVOLUTIONS]:
+            layer.forward = partial(_in_fp32, layer)  # type: ignore[method-assign]
         if self.pool == "model":
             self.width = getattr(self.model, "head_hidden_size", self.model.num_features)
         else:
@@ -53,3 +59,8 @@ class Features(nn.Module):
         if found.ndim == 4:
             found = found.flatten(1, 2) if getattr(self.model, "output_fmt", "") == "NHWC" else found.flatten(2).mT
         return found[:, prefix:].mean(1) if self.pool == "avg" else found[:, prefix:].amax(1)
+
+
+def _in_fp32(layer: nn.Module, maps: Tensor) -> Tensor:
+    with torch.autocast(maps.device.type, enabled=False):
+        return type(layer).forward(layer, maps.float())
