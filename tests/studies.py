@@ -1,5 +1,6 @@
 """Writes small studies and images for tests."""
 
+import time
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +59,13 @@ def study(patients=60, **setup):
     table.to_csv("labels.csv", index=False)
     registry({"split": "split"}, **setup)
     return table
+
+
+def until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
 
 
 def scores(entry=None):

@@ -17,6 +17,7 @@ from sklearn.metrics import roc_auc_score
 from studies import QUICK, picture, save, study, write_predictions
 
 import benchmark
+from benchmark.store.files import Store
 
 OWN_TRUTH = ("import", "--setup", "mine", "--truth", "truth.csv", "--id", "id")
 
@@ -193,20 +194,38 @@ def test_a_score_that_only_knows_the_source_is_exposed(bench, toys):
 def test_published_predictions_rank_beside_a_users_first_run(bench, toys, data, work, tmp_path, monkeypatch):
     trees.nlm(data, 40)
     bench("run", *QUICK, "--setup", "nlm-tb")
-    bench("publish", "--setup", "nlm-tb")
+    bench("publish", "--setup", "nlm-tb", "--note", "Shrunk to 16 px.")
+    files = {path: path.read_bytes() for path in work.glob("leaderboards/reference/*/*/*")}
+    bench("publish")
+    assert len(files) == 6 and {path: path.read_bytes() for path in work.glob("leaderboards/reference/*/*/*")} == files
     published = named(bench)["thumbnail+logreg"]
     shutil.move(work / "leaderboards", tmp_path / "shipped/leaderboards")
     monkeypatch.chdir(tmp_path)
     assert named(bench, "--setup", "nlm-tb")["ref/thumbnail+logreg"]["ci"] == published["ci"]
     assert not any("logreg" in step for step in benchmark.run("thumbnail", "knn", setup="nlm-tb").steps)
     assert set(named(bench)) == {"ref/thumbnail+logreg", "thumbnail+knn", "baseline/metadata", "baseline/prevalence"}
+    assert "Shrunk to 16 px." in Path("leaderboards/nlm-tb.md").read_text()[:400]
     assert 0 < benchmark.compare("thumbnail+knn", "ref/thumbnail+logreg")["mean"]["p"] <= 1
 
     save(next(data.rglob("CXR_png/*.png")), picture(12345))
     benchmark.run("thumbnail", "knn", setup="nlm-tb")
     assert [entry["name"] for entry in board(bench)["other_images"]] == ["ref/thumbnail+logreg"]
-    assert "--head logreg --setup nlm-tb" in Path("leaderboards/nlm-tb.md").read_text()
+    above, apart = Path("leaderboards/nlm-tb.md").read_text().split("On another copy")
+    assert "--head logreg --setup nlm-tb" in apart and "Shrunk" in apart and "Shrunk" not in above
     assert "different copies" in bench("compare", "thumbnail+knn", "ref/thumbnail+logreg", status=2).err
+
+
+def test_publishing_again_replaces_an_entry_and_keeps_the_others(toys, data, install):
+    trees.nlm(data, 40)
+    benchmark.run("thumbnail", ["logreg", "knn"], setup="nlm-tb")
+    before = {run["entry"]: run["run_id"] for run in Store(benchmark.publish()).runs()}
+    shutil.rmtree("results")
+    install("toys", toys + "CHANGED = 1\n")
+    benchmark.run("thumbnail", "knn", setup="nlm-tb")
+    folder = benchmark.publish()
+    after = {run["entry"]: run["run_id"] for run in Store(folder).runs()}
+    assert [name for name in before if after[name] != before[name]] == ["thumbnail+knn"]
+    assert len(list(folder.glob("*/*"))) == 8
 
 
 def test_gated_data_is_not_published(bench, toys, data):

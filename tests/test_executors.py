@@ -6,25 +6,17 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import Future
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import torch
-from studies import QUICK, scores, study
+from studies import QUICK, scores, study, until
 
 import benchmark
 from benchmark.runner import device, executor
 from benchmark.runner.steps import Step
-
-
-def until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 @pytest.fixture

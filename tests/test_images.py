@@ -12,8 +12,8 @@ from pydicom import uid
 from pydicom.encaps import encapsulate
 from studies import dicom, save, save_dicom
 
-from benchmark import InputError, read_image
-from benchmark.images import pixels
+from benchmark import InputError, embed, read_image
+from benchmark.images import pixels, reader, scan
 
 GREY = np.rint(127.5 + 127.5 * np.outer(np.sin(np.linspace(0, 6.3, 64)), np.cos(np.linspace(0, 3, 48)))).astype(
     np.uint8
@@ -133,6 +133,37 @@ def test_a_file_cut_short_is_an_error(work, name):
         read_image(name)
 
 
+@pytest.mark.parametrize("mode", ["L", "P", "RGB", "RGBA", "LA", "1"])
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_large_png_gives_pillows_pixels(work, mode, turned):
+    noise = np.random.default_rng(0).integers(0, 256, (600, 501, 4), dtype=np.uint8)
+    exif = Image.Exif()
+    exif.update({0x0112: 6} if turned else {})
+    Image.fromarray(noise).convert(mode).save("large.png", **({"exif": exif} if turned else {}))
+    with Image.open("large.png") as image:
+        quick = reader._read_large_png("large.png", image)
+        expected = np.rot90(np.asarray(image.convert("L")), -turned)
+    assert np.array_equal(read_image("large.png"), expected)
+    assert (quick is not None) == (mode in ("L", "P", "RGB", "RGBA") and not turned)
+    sound = (work / "large.png").read_bytes()
+    for damaged in (sound[: len(sound) // 2], sound[:9000] + bytes(64) + sound[9064:]):
+        (work / "large.png").write_bytes(damaged)
+        with pytest.raises(InputError, match="large.png"):
+            read_image("large.png")
+
+
+def test_processes_read_images_as_threads_do(work, monkeypatch):
+    for number in range(4):
+        save(f"{number}.png", GREY + np.uint8(number))
+    (work / "2.png").write_text("no image")
+    images, found = [pixels.Image(f"{work}/{number}.png") for number in range(4)], []
+    for many in (99, 1):
+        monkeypatch.setattr(scan, "_MANY_IMAGES", many)
+        with scan.scanning(images, [], pixels.PixelCache(work), faults := []) as contents:
+            found.append((list(contents), faults))
+    assert found[0] == found[1] and found[0][0][2] is None and "2.png: not a PNG" in found[0][1][0]
+
+
 def test_a_damaged_pixel_cache_file_is_made_again(work):
     save("a.png", GREY)
     cache, image = pixels.PixelCache(work / "cache"), pixels.Image("a.png", content=pixels.content_digest(GREY))
@@ -177,3 +208,21 @@ def test_embed_equals_timm_and_reads_every_form(bench):
         in bench("embed", "--encoder", encoder, "--out", "x.parquet", "weights.pt", status=2).err
     )
     assert "must first be fitted" in bench("embed", "--encoder", "vae", "--out", "x.parquet", "in", status=2).err
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("bf16", 0.02)])
+def test_fused_inference_equals_timm_whatever_the_batch(precision, tolerance):
+    import timm
+    import torch
+
+    model = timm.create_model("test_resnet", num_classes=0).eval()
+    torch.save(model.state_dict(), "weights.pt")
+    images = np.random.default_rng(0).integers(0, 256, (7, 128, 128), dtype=np.uint8)
+    for number, image in enumerate(images):
+        save(f"in/{number}.png", image)
+    encoder, options = "timm:model=test_resnet,init=weights.pt,size=128", {"precision": precision, "device": "cpu"}
+    found = np.stack(embed(encoder, "in", **options)["embedding"])
+    mean, std = (torch.tensor(model.pretrained_cfg[key]).view(3, 1, 1) for key in ("mean", "std"))
+    expected = model((torch.tensor(images)[:, None] / 255 - mean) / std).detach().numpy()
+    assert np.linalg.norm(found - expected) < tolerance * np.linalg.norm(expected)
+    assert np.array_equal(embed(encoder, "in/6.png", **options)["embedding"][0], found[6])

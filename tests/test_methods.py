@@ -141,6 +141,18 @@ def test_an_augmented_copy_depends_on_the_image_and_not_on_its_batch():
     assert not torch.equal(Augmentation(0, 2, 10, 0.1).apply(images, "abc"), together)
 
 
+def test_zoom_and_contrast_stay_in_their_bounds_and_contrast_spares_masks():
+    square = torch.zeros(50, 1, 64, 64)
+    square[..., 16:48, 16:48] = 1
+    names = [str(number) for number in range(50)]
+    sides = Augmentation(0, 1, 0, 0, zoom=0.25).apply(square, names)[:, 0, 32].sum(1)
+    assert 32 / 1.25 - 0.5 < sides.min() < 28 and 37 < sides.max() < 32 * 1.25 + 0.5
+    change, grey = Augmentation(0, 1, 0, 0, contrast=1), torch.full((50, 1, 2, 2), 0.64)
+    values = change.apply(grey, names)
+    assert 0.5 + 2 * (0.64**2 - 0.5) <= values.min() < 0.5 and 0.8 < values.max() <= 1
+    assert torch.allclose(change.apply(grey, names, masks=True), grey)
+
+
 @pytest.mark.parametrize("method", ["smote", "smote-tomek", "smote-enn"])
 def test_resampling_balances_the_classes(method):
     truth = np.arange(60) < 10

@@ -1,4 +1,4 @@
-"""Keys, leaks, failures and plugins from other packages."""
+"""Keys, leaks and plugins from other packages."""
 
 import os
 import shutil
@@ -110,14 +110,6 @@ def test_weights_are_in_the_key(table):
     assert computed(encoder="timm:model=resnet10t,init=w.pt,size=32") == set()
 
 
-def test_a_cache_file_cut_short_is_computed_again(table, work):
-    first = scores()
-    for path in work.glob(".bench-cache/steps/*/features.npy"):
-        path.write_bytes(path.read_bytes()[:100])
-    shutil.rmtree("results")
-    assert computed() == {"encode thumbnail", "encode centred"} and scores() == first
-
-
 def test_flipping_every_test_label_changes_no_prediction(toys):
     table = study(30)
     tuned = "betavae:backbone=finetune:model=resnet10t,init=scratch,size=32,backbone.epochs=2,epochs=1,latent=4"
@@ -176,22 +168,6 @@ def test_planning_loads_no_heavy_library():
     code = "import benchmark, sys; benchmark.run('vae', 'xrt', device='cpu', dry_run=True); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "timm", "sklearn", "lightgbm", "numba", "matplotlib"} & set(loaded)
-
-
-def test_real_workers_survive_faulty_plugins_and_agree_whatever_jobs_is(toys):
-    study(20)
-    heads = [f"--head=faulty:fault={fault}" for fault in ("crash", "raise", "nan", "shape", "range")]
-    command = [sys.executable, "-c", "from benchmark.cli import main; main()", "run", "--encoder=vae:size=16,epochs=1"]
-    found = []
-    for jobs in ("1", "2"):
-        for folder in ("results", ".bench-cache"):
-            shutil.rmtree(folder, ignore_errors=True)
-        ran = subprocess.run([*command, *heads, "--head=xrt:trees=20", "--jobs", jobs], capture_output=True, text=True)
-        assert ran.returncode == 1 and "Traceback" not in ran.stderr
-        assert all(cause in ran.stderr for cause in ("crashed", "no luck", "NaN", "shape (3, 1)", "outside [0, 1]"))
-        found.append(scores("vae:size=16,epochs=1+xrt:trees=20"))
-    assert found[0] and found[0] == found[1]
-    assert Path("leaderboards/study.md").read_text().count("at the step") == 5
 
 
 def test_a_study_too_small_for_val_runs_and_says_so(bench, toys):

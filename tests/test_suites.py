@@ -94,6 +94,8 @@ def test_a_suite_away_from_home_lists_what_cannot_run(data):
     assert len(benchmark.run(suite="mvmff2024", setup="pneumoniamnist", budget="tiny").skipped) == 32
     page = Path("leaderboards/pneumoniamnist/mvmff2024.md").read_text()
     assert "The data differ" in page and "views=both needs frontal–lateral pairs" in page
+    from_the_store = benchmark.render(suite="mvmff2024")
+    assert from_the_store.partition("Not run here")[0] == page.partition("Not run here")[0]
 
 
 def test_only_both_views_find_what_only_the_lateral_shows(bench, toys):

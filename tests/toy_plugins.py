@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmark import Encoder, Head, Input, hookimpl
+from benchmark import Encoder, Head, Input, hookimpl, train_network
 
 
 class Thumbnail(Encoder):
@@ -37,6 +37,29 @@ class Centred(Thumbnail):
         met = {*self.met["train"], *self.met["val"]}
         tested = splits["test"].take(np.arange(len(splits["test"]))).ids
         return {"trained_on": len(self.met["train"]), "test_rows_met": len(met & set(tested))}
+
+
+class Learner(Thumbnail):
+    """Trains a small network, and says on stderr what it is working on."""
+
+    name = "learner"
+    reads = ("pixels", "ids")
+    fit_reads = ("labels",)
+
+    def fit(self, train, val):
+        from torch import nn
+
+        self.network = nn.Sequential(nn.Flatten(), nn.BatchNorm1d(16), nn.Dropout(), nn.Linear(16, 1))
+
+        def loss(batch, epoch):
+            os.write(2, f"working on epoch {epoch}\n".encode())
+            return (self.network(batch.pixels) - batch.labels).square().mean()
+
+        train_network(self.network, loss, train, val, self.runtime, epochs=6, batch_size=8, lr=0.01, patience=9)
+
+    def encode(self, batch):
+        os.write(2, f"working on {batch.ids[0]}\n".encode())
+        return self.network(batch.pixels)
 
 
 class Peeker(Thumbnail):
@@ -77,7 +100,7 @@ class Faulty(Head):
 
 @hookimpl
 def bench_encoders():
-    return [Thumbnail, Centred, Peeker, Slow]
+    return [Thumbnail, Centred, Learner, Peeker, Slow]
 
 
 @hookimpl

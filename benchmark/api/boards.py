@@ -9,8 +9,10 @@ import numpy as np
 
 from benchmark.api.project import Project
 from benchmark.errors import InputError, listing, unknown
-from benchmark.report.field import Field, select
+from benchmark.report.document import Block
+from benchmark.report.field import Field, Selection, select
 from benchmark.report.writing import Pages
+from benchmark.runner.entries import from_suite
 from benchmark.setups.registry import shipped
 from benchmark.stats.ranks import within_groups
 from benchmark.store.files import Store
@@ -31,7 +33,9 @@ def choose_setup(project: Project, setup: str | None) -> str:
     if setup and setup not in (*stored, *project.catalog.registry.setups):
         raise unknown("setup", setup, [*stored, *project.catalog.registry.setups])
     if not setup and not stored:
-        raise InputError(f"There are no results in {project.places.results}. Make some with `bench run`.")
+        names = listing(sorted(path.parent.name for path in shipped(REFERENCES).glob("*/runs")), 30)
+        offer = f", or see reference results with --setup: {names}" * bool(names)
+        raise InputError(f"There are no results in {project.places.results}. Make some with `bench run`{offer}.")
     if not setup and len(stored) > 1:
         raise InputError(f"Name one with --setup: {listing(stored, 30)}.")
     return setup or stored[0]
@@ -44,7 +48,6 @@ class Boards:
         if split not in ("test", "val"):
             raise unknown("split", split, ("test", "val"))
         self.project, self.setup, self.split = project, setup, split
-        self.selection = select(setup, project.store, [Store(shipped(REFERENCES) / setup)])
         self.pages = Pages(project.places.leaderboards, project.store)
         self.name = setup if split == "test" else f"{setup}/val"
         self.path = self.pages.folder / f"{self.name}.md"
@@ -52,27 +55,46 @@ class Boards:
         self._pretraining = project.catalog.registry.pretraining, {n: d.derived_from for n, d in datasets.items()}  # type: ignore[attr-defined]
 
     @cached_property
+    def selection(self) -> Selection:
+        """Read late: under the pages' lock, the later of two runs in one folder sees the entries of both."""
+        return select(self.setup, self.project.store, [Store(shipped(REFERENCES) / self.setup, private=False)])
+
+    @cached_property
     def board(self) -> "Board":
         from benchmark.report.board import Board, Pretraining
 
         return Board(self.selection, self.split, Pretraining(*self._pretraining))
 
+    def page(self) -> list[Block]:
+        from benchmark.report.page import board_page
+
+        return board_page(self.board)
+
+    def suite_page(self, name: str, ran: Mapping[str, str], skipped: Mapping[str, str]) -> list[Block]:
+        from benchmark.report.suite_page import suite_page
+
+        return suite_page(name, self.project.catalog.suite(name), self.board, ran, skipped)
+
+    def stored_entries(self, suite: str) -> tuple[dict[str, str], dict[str, str]]:
+        """The board's name for each of a suite's entries, the user's own and newest if several; and those absent."""
+        catalog = self.project.catalog
+        ordered = sorted(self.selection.ranked, key=lambda c: (not c.shipped, c.run["finished_utc"]))
+        names = {c.run["entry"].removesuffix(f"@{c.run['budget']}"): c.name for c in ordered}
+        entries = from_suite(catalog.suite(suite), catalog.setup(self.setup), catalog)
+        ran = {entry.key: names[entry.name] for entry in entries if entry.name in names}
+        return ran, {entry.name: "No result is stored" for entry in entries if entry.key not in ran}
+
     def write(self) -> str:
         """Write the board and the index, and return a summary for the terminal."""
-        facts = self.pages.write(self.name, [self.selection.signature(), self._pretraining], self._make)
-        self.pages.write_index()
-        return facts["summary"]
+        with self.pages.writing():
+            return self.pages.write(self.name, [self.selection.signature(), self._pretraining], self._make)["summary"]
 
-    def write_suite(self, name: str, ran: Mapping[str, str], skipped: Mapping[str, str]) -> Path:
-        suite = self.project.catalog.registry.suites[name]
-
-        def make() -> tuple[list[Any], dict[str, Any]]:
-            from benchmark.report.suite_page import suite_page
-
-            return suite_page(name, suite, self.board, ran, skipped), {}
-
-        self.pages.write(f"{self.setup}/{name}", [self.selection.signature(), suite.model_dump(), ran, skipped], make)
-        self.pages.write_index()
+    def write_suite(self, name: str, entries: tuple[Mapping[str, str], Mapping[str, str]] | None = None) -> Path:
+        """`entries` is what a run made of the suite, in the form of `stored_entries`."""
+        with self.pages.writing():
+            known = entries or self.stored_entries(name)
+            inputs = [self.selection.signature(), self.project.catalog.suite(name).model_dump(), known]
+            self.pages.write(f"{self.setup}/{name}", inputs, lambda: (self.suite_page(name, *known), {}))
         return self.pages.folder / self.setup / f"{name}.md"
 
     def best_on_val(self, names: Collection[str]) -> tuple[str, float] | None:
@@ -89,9 +111,8 @@ class Boards:
             worth[candidate.name] = within_groups(field.truth, np.zeros(len(field.truth)), scores.values)
         return max(worth.items(), key=lambda item: item[1])
 
-    def _make(self) -> tuple[list[Any], dict[str, Any]]:
-        from benchmark.report.page import board_page
+    def _make(self) -> tuple[list[Block], dict[str, Any]]:
         from benchmark.report.verdict import index_line, summary
 
         facts = {"summary": summary(self.board), "index": index_line(self.board) if self.split == "test" else None}
-        return board_page(self.board), facts
+        return self.page(), facts

@@ -1,5 +1,7 @@
 """`bench leaderboard`, `compare` and `sql`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal, get_args
 
@@ -7,9 +9,11 @@ import pandas as pd
 
 from benchmark.api.boards import Boards, choose_setup
 from benchmark.api.project import Project
-from benchmark.errors import InputError, unknown
+from benchmark.errors import CannotWrite, InputError, unknown
 from benchmark.files import write_text
+from benchmark.progress import say
 from benchmark.report.field import find
+from benchmark.report.markdown import to_markdown
 from benchmark.setups.places import Places
 from benchmark.store.files import Store
 from benchmark.store.views import query
@@ -29,22 +33,42 @@ def leaderboard(setup: str | None = None, *, split: str = "test") -> pd.DataFram
     return pd.DataFrame(to_rows(open_boards(setup, split).board))
 
 
-def render(setup: str | None = None, *, split: str = "test", format: BoardFormat = "markdown") -> str:
-    """A board as text. Markdown and HTML are also saved under ./leaderboards."""
+def render(
+    setup: str | None = None, *, split: str = "test", format: BoardFormat = "markdown", suite: str | None = None
+) -> str:
+    """A board, or a suite's tables, as text. Markdown and HTML are also saved under ./leaderboards."""
     if format not in get_args(BoardFormat):
         raise unknown("format", format, get_args(BoardFormat))
+    if suite and (format, split) != ("markdown", "test"):
+        raise InputError("A suite's tables are in markdown, and on test.")
     boards = open_boards(setup, split)
+    if suite:
+        with _saving():
+            return boards.write_suite(suite).read_text(encoding="utf-8")
+        return to_markdown(boards.suite_page(suite, *boards.stored_entries(suite)), suite)
     if format == "markdown":
-        boards.write()
-        return boards.path.read_text(encoding="utf-8")
+        with _saving():
+            boards.write()
+            return boards.path.read_text(encoding="utf-8")
+        return to_markdown(boards.page(), boards.path.stem)
 
     from benchmark.report import exports, html
 
     renderers = {"html": html.to_html, "latex": exports.to_latex, "csv": exports.to_csv, "json": exports.to_json}
     text = renderers[format](boards.board)
     if format == "html":
-        write_text(boards.path.with_suffix(".html"), text)
+        with _saving():
+            write_text(boards.path.with_suffix(".html"), text)
     return text
+
+
+@contextmanager
+def _saving() -> Iterator[None]:
+    """Results can be read in a folder that takes no page."""
+    try:
+        yield
+    except CannotWrite as error:
+        say(f"The page is not saved. {error}")
 
 
 def compare(a: str, b: str, *, setup: str | None = None, split: str = "test") -> dict[str, Any]:

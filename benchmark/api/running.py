@@ -142,7 +142,7 @@ def _write_pages(project: Project, job: _Job, plan: Plan, outcome: Outcome) -> N
     if job.suite:
         ran = {run.entry.key: run.name for run in plan.runs if run.fraction == 1}
         skipped = {name: str(reason) for name, reason in plan.skipped.items()}
-        outcome.pages.append(boards.write_suite(job.suite, ran, skipped))
+        outcome.pages.append(boards.write_suite(job.suite, (ran, skipped)))
 
 
 def _jobs(project: Project, grid: Grid, setups: list[str], suite: str | None, everything: bool) -> list[_Job]:
@@ -164,9 +164,7 @@ def _jobs(project: Project, grid: Grid, setups: list[str], suite: str | None, ev
 
 def _suite_jobs(project: Project, name: str, setups: list[str], optional: bool) -> list[_Job]:
     catalog = project.catalog
-    if name not in catalog.registry.suites:
-        raise unknown("suite", name, catalog.registry.suites)
-    suite = catalog.registry.suites[name]
+    suite = catalog.suite(name)
     jobs = [job for inner in suite.includes for job in _suite_jobs(project, inner, setups, optional=not setups)]
     if suite.grids or suite.ensembles:
         for setup in setups or [suite.setup or project.default_setup()]:

@@ -23,6 +23,7 @@ def leaderboard(
     setup: SetupOption = None,
     split: SplitOption = "test",
     format: Annotated[BoardFormat, Option("--format", help="What to print.")] = BoardFormat.markdown,
+    suite: Annotated[str | None, Option(metavar="NAME", help="Print this suite's tables instead.")] = None,
 ) -> None:
     """Print a setup's board. Markdown and HTML are also saved under ./leaderboards.
 
@@ -34,7 +35,7 @@ def leaderboard(
 
     every = setups_with_results(Project.open()) if not setup and format == BoardFormat.markdown else []
     names: list[str | None] = [*every] or [setup]
-    print("\n".join(render(name, split=split, format=format.value) for name in names), end="")  # type: ignore[arg-type]
+    print("\n".join(render(name, split=split, format=format.value, suite=suite) for name in names), end="")  # type: ignore[arg-type]
 
 
 def compare(
@@ -120,11 +121,14 @@ def import_predictions(
     print(importing.import_predictions(setup, files, truth=truth, id=id, patient=patient, data=data))
 
 
-def publish(setup: SetupOption = None) -> None:
+def publish(
+    setup: SetupOption = None,
+    note: Annotated[str | None, Option(metavar="TEXT", help="How your data differ from the publisher's.")] = None,
+) -> None:
     """Copy an open setup's predictions to ./leaderboards/reference. Nothing is uploaded.
 
     Example: bench publish --setup nlm-tb
     """
     from benchmark.api import publishing
 
-    print(f"Wrote {publishing.publish(setup).relative_to(Path.cwd())}")
+    print(f"Wrote {publishing.publish(setup, note=note).relative_to(Path.cwd())}")

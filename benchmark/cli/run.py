@@ -50,24 +50,28 @@ def run(
     """
     from benchmark.api import running
 
-    outcome = running.run(
-        encoder or (),
-        head or (),
-        ensembler or (),
-        setup=setup or (),
-        seed=seed or 0,
-        suite=suite,
-        everything=everything,
-        budget=budget,
-        device=device,
-        precision=precision,
-        jobs=jobs,
-        scheduler=scheduler,
-        data=data,
-        label_fraction=label_fraction or (),
-        plugins=plugin or (),
-        dry_run=dry_run,
-    )
+    try:
+        outcome = running.run(
+            encoder or (),
+            head or (),
+            ensembler or (),
+            setup=setup or (),
+            seed=seed or 0,
+            suite=suite,
+            everything=everything,
+            budget=budget,
+            device=device,
+            precision=precision,
+            jobs=jobs,
+            scheduler=scheduler,
+            data=data,
+            label_fraction=label_fraction or (),
+            plugins=plugin or (),
+            dry_run=dry_run,
+        )
+    except KeyboardInterrupt:
+        print("Interrupted. The same command goes on from here.", file=sys.stderr)
+        raise Exit(130) from None
     for text in outcome.plan if dry_run else outcome.summaries:
         print(text)
     for page in outcome.pages:

@@ -82,7 +82,7 @@ class PixelCache:
             return cached
         original = image.decode()
         if content_digest(original) != image.content:
-            raise InputError(f"{image.path} changed during the run. Run the command again.")
+            raise InputError(f"{image.path} changed during the run. Run it again; if this repeats, restore the file.")
         return _store(path, original, form, box)
 
     def fill(self, content: str, original: np.ndarray, wanted: Iterable[Form]) -> None:

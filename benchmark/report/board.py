@@ -67,6 +67,12 @@ class Standing:
         return sampled.share_interval() if metric in TRIAGE and len(sampled.draws) == 1 else sampled.interval()
 
 
+def foremost(rows: list[Standing], most: int) -> list[Standing]:
+    """The top rows, but reference entries do not crowd out the user's own."""
+    own = [row for row in rows if not row.candidate.shipped][: most - most // 3]
+    return sorted(list(dict.fromkeys([*own, *rows]))[:most], key=lambda row: row.place)
+
+
 class Board:
     def __init__(self, selection: Selection, split: str, pretraining: Pretraining) -> None:
         self.selection, self.split, self.exam, self._pretraining = selection, split, selection.exam, pretraining
@@ -152,4 +158,4 @@ class Board:
     @property
     def featured(self) -> list[Standing]:
         """The few that curves and subgroups have room for."""
-        return list(dict.fromkeys([*self.entries[:5], self.leader, *filter(None, [self.metadata])]))
+        return list(dict.fromkeys([*foremost(self.entries, 5), self.leader, *filter(None, [self.metadata])]))

@@ -34,6 +34,10 @@ class Candidate:
     def baseline(self) -> bool:
         return self.run["role"] == "baseline"
 
+    @property
+    def shipped(self) -> bool:
+        return not self.store.private
+
 
 @dataclass
 class Selection:

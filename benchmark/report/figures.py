@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmark.report.board import Board, Standing
+from benchmark.report.board import Board, Standing, foremost
 from benchmark.report.document import Block, Figure, Folded
 from benchmark.stats.bootstrap import CALIBRATION_BINS, calibration_bins
 
@@ -52,7 +52,8 @@ def _row_canvas(rows: list[Standing]) -> tuple[Any, Any]:
 
 
 def forest(board: Board) -> Figure:
-    rows = [row for row in board.rows if row.place < MOST_ROWS or row.candidate.baseline or row is board.leader]
+    shown = {*foremost(board.rows, MOST_ROWS), board.leader}
+    rows = [row for row in board.rows if row in shown or row.candidate.baseline]
     figure, axes = _row_canvas(rows)
     for y, row in enumerate(rows):
         colour = GREY if row.candidate.baseline else COLOURS[0]
@@ -61,12 +62,12 @@ def forest(board: Board) -> Figure:
     axes.axvline(board.leader.auroc.value, color=GREY, linestyle=":", linewidth=1)
     axes.set_xlabel("AUROC with 95% interval. Hollow: worse than the leader.", fontsize=9)
     if len(rows) < len(board.rows):
-        axes.set_title(f"The top {MOST_ROWS} of {len(board.rows)} rows, and the baselines", fontsize=9)
+        axes.set_title(f"{len(rows)} of the {len(board.rows)} rows", fontsize=9)
     return finished(figure, "forest", "Forest plot of AUROC")
 
 
 def times(board: Board) -> list[Figure]:
-    rows = [row for row in board.entries[:MOST_ROWS] if row.candidate.run["seconds"] is not None]
+    rows = [row for row in foremost(board.entries, MOST_ROWS) if row.candidate.run["seconds"] is not None]
     if not rows:
         return []
     figure, axes = _row_canvas(rows)

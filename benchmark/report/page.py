@@ -1,7 +1,7 @@
 """Lays a board out as a page."""
 
 from benchmark.report import figures
-from benchmark.report.board import FEW, Board, Standing
+from benchmark.report.board import FEW, Board, Standing, foremost
 from benchmark.report.document import (
     NOTHING,
     Block,
@@ -20,7 +20,7 @@ from benchmark.report.document import (
     p_value,
 )
 from benchmark.report.groups import MIN_CLASS, MIN_PATIENTS, subgroups
-from benchmark.report.verdict import against_leader, marks, notices, verdict
+from benchmark.report.verdict import against_leader, copy_notes, marks, notices, verdict
 from benchmark.stats.bootstrap import DRAWS
 from benchmark.stats.metrics import NAMES, TRIAGE
 
@@ -30,10 +30,10 @@ _AT_THRESHOLD = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", 
 
 def board_page(board: Board, fold_ranking: bool = True) -> list[Block]:
     table = ranking(board)
-    shown = len(table.rows) if not fold_ranking or len(table.rows) <= OPEN_ROWS + 5 else OPEN_ROWS
+    shown = board.rows if not fold_ranking or len(board.rows) <= OPEN_ROWS + 5 else foremost(board.rows, OPEN_ROWS)
     blocks: list[Block] = [Heading(f"Leaderboard: {board.setup}", 1), *notices(board), Paragraph(verdict(board))]
-    blocks += [Heading("Ranking"), Paragraph(_exam(board)), Table(table.head, table.rows[:shown])]
-    if rest := table.rows[shown:]:
+    blocks += [Heading("Ranking"), Paragraph(_exam(board)), Table(table.head, [table.rows[r.place] for r in shown])]
+    if rest := [table.rows[row.place] for row in board.rows if row not in shown]:
         blocks.append(Folded(f"The other {len(rest)} rows", [Table(table.head, rest)]))
     blocks += [Paragraph(_legend(board)), figures.forest(board), *_caveats(board), *_triage(board), *_labels(board)]
     blocks += [Heading("Curves"), *figures.curves(board), *_label_efficiency(board), Heading("Detail")]
@@ -236,13 +236,10 @@ def _apart(board: Board) -> list[Block]:
     if not board.apart:
         return []
     text = "These saw the same samples in another copy of the images, so they are not ranked or tested here."
-    commands = _commands(board.apart)
-    return [
-        Heading("On another copy of the images"),
-        Paragraph(text),
-        _metric_table(board.apart, ("auroc",)),
-        Commands(commands),
-    ]
+    listed: list[Block] = [_metric_table(board.apart, ("auroc",)), Commands(_commands(board.apart))]
+    if len(board.apart) > OPEN_ROWS:
+        listed = [Folded(f"{len(board.apart)} entries", listed)]
+    return [Heading("On another copy of the images"), Paragraph(" ".join([text, *copy_notes(board.apart)])), *listed]
 
 
 def _commands(rows: list[Standing]) -> list[str]:

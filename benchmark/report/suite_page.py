@@ -24,7 +24,6 @@ from benchmark.report.document import (
     number,
     p_value,
 )
-from benchmark.report.field import REFERENCE
 from benchmark.report.verdict import notices
 from benchmark.setups.schema import Column, PaperTable, Suite
 from benchmark.stats.metrics import TRIAGE
@@ -35,7 +34,7 @@ def suite_page(
 ) -> list[Block]:
     """`ran` gives the board's name for each of the suite's entries, and `skipped` the reason for the others."""
     failed = {run["entry"] for run in board.selection.failures}
-    by_name = {row.name: row for row in board.rows if not row.name.startswith(REFERENCE) and row.name not in failed}
+    by_name = {row.name: row for row in board.rows if row.name not in failed}
     rows = {key: by_name[entry] for key, entry in ran.items() if entry in by_name}
     blocks: list[Block] = [Heading(f"{name} on {board.setup}", 1), *notices(board)]
     if suite.tables and board.setup != suite.setup:

@@ -1,7 +1,9 @@
 """What a board says first: the warnings that qualify it, and its verdict."""
 
-from benchmark.report.board import Board, Standing
+from benchmark.report.board import Board, Standing, foremost
 from benchmark.report.document import Code, Notice, Span, Strong, counted, estimate, names, plain, spans
+
+_DATA = "The data."
 
 
 def notices(board: Board) -> list[Notice]:
@@ -11,9 +13,15 @@ def notices(board: Board) -> list[Notice]:
     if exam["full_size"] and exam["images"] < exam["full_size"]:
         share = f"{exam['images']:,} of the {exam['full_size']:,} images"
         found.append(("Partial copy.", f"This is a partial copy, with {share}. It does not compare with the full set."))
+    found += [(_DATA, note) for note in copy_notes(board.rows)]
     if board.split == "val":
         found.append(("Validation split.", "Use it to choose, not to report: entries were tuned on these samples."))
     return [Notice([Strong(title), " " + text]) for title, text in found]
+
+
+def copy_notes(rows: list[Standing]) -> list[str]:
+    """What those who published these rows said of their copy of the data."""
+    return sorted({row.candidate.run["exam"].get("copy", "") for row in rows} - {""})
 
 
 def verdict(board: Board) -> list[Span]:
@@ -38,6 +46,10 @@ def verdict(board: Board) -> list[Span]:
     text.append(".")
     if above := [row.name for row in board.entries[: board.entries.index(leader)]]:
         text += [" Ranked above it, but pretrained on overlapping data: ", *names(above, 3), "."]
+    if leader.candidate.shipped and (own := next((row for row in others if not row.candidate.shipped), None)):
+        place = f", ranks {board.rank(own)} of {len(board.rows)} with {estimate(own.auroc)}"
+        claim = "worse than" if board.beats(leader, own) else "not distinguishable from"
+        text += [" Your best entry, ", Code(own.name), f"{place}, and is {claim} the leader."]
     if any(len(row.candidate.runs) == 1 for row in board.entries):
         text.append(" With a single seed, this holds for these fitted models, not for the methods in general.")
     return text
@@ -60,7 +72,7 @@ def marks(board: Board, row: Standing) -> list[str]:
 
 def summary(board: Board, most: int = 10) -> str:
     """For the terminal."""
-    rows = board.rows[:most]
+    rows = foremost(board.rows, most)
     lines = [f"{board.rank(row):>3}  {estimate(row.auroc)}  {row.name}" for row in rows]
     lines += [f"     and {len(board.rows) - most} more"] * (len(board.rows) > most)
     warnings = [plain(notice.text) for notice in notices(board)]
@@ -68,7 +80,8 @@ def summary(board: Board, most: int = 10) -> str:
 
 
 def index_line(board: Board) -> list[str]:
-    data = ", ".join(plain(spans(notice.text)[0]).rstrip(".").lower() for notice in notices(board))
+    titles = [plain(spans(notice.text)[0]) for notice in notices(board)]
+    data = " ".join([*(title for title in titles if title != _DATA), *copy_notes(board.rows)])
     return [
         board.leader.name,
         estimate(board.leader.auroc),

@@ -14,7 +14,7 @@ from benchmark.contracts.encoder import Encoder
 from benchmark.contracts.plugin import Plugin, parameter_types
 from benchmark.errors import InputError, unknown
 from benchmark.setups.registry import load_registries
-from benchmark.setups.schema import Overrides, Registry, Setup, Spec
+from benchmark.setups.schema import Overrides, Registry, Setup, Spec, Suite
 from benchmark.setups.specs import parse_spec
 
 _DEEPEST = 20
@@ -61,6 +61,11 @@ class Catalog:
         if name not in self.registry.setups:
             raise unknown("setup", name, self.registry.setups)
         return self.registry.setups[name]
+
+    def suite(self, name: str) -> Suite:
+        if name not in self.registry.suites:
+            raise unknown("suite", name, self.registry.suites)
+        return self.registry.suites[name]
 
     def build(self, kind: str, spec: Spec, layers: tuple[Layer, ...] = (), depth: int = 0) -> Any:
         name = parse_spec(spec)[0]

@@ -6,11 +6,11 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-from filelock import FileLock
 from rich.progress import Progress
 
 from benchmark.contracts.dataset import Dataset, Download
 from benchmark.errors import InputError, Unavailable
+from benchmark.files import locked, writing_into
 from benchmark.progress import bars, say
 
 # While this folder exists the copy is incomplete, and must not pass for a whole one.
@@ -26,8 +26,9 @@ def fetch_dataset(dataset: Dataset, folder: Path) -> None:
 
     staging = folder / UNFINISHED
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_name(f".{folder.name}.lock")):
+        with writing_into(folder.parent):
+            folder.parent.mkdir(parents=True, exist_ok=True)
+        with locked(folder.with_name(f".{folder.name}.lock")), writing_into(folder):
             wanted = [item for item in dataset.downloads() if not _target(folder, item).exists()]
             say(f"Fetching {dataset.name} into {folder}. Its terms are at {dataset.homepage}")
             with bars() as progress:

@@ -95,6 +95,10 @@ class Store:
         if predictions is not None:
             failure.unlink(missing_ok=True)
 
+    def delete(self, run_id: str) -> None:
+        for path in (self._run_file(run_id), self.predictions_file(run_id)):
+            path.unlink(missing_ok=True)
+
     def make_latest(self, run_ids: Sequence[str]) -> None:
         """A stored run that is asked for again becomes the latest once more, as when an edit is undone."""
         runs = self.runs() if run_ids else []
@@ -115,15 +119,25 @@ class Store:
     def runs_table(self) -> pa.Table:
         tables = [RUNS.empty_table()]
         for path in sorted(self.root.glob("runs/*.parquet")):
-            tables.append(self.read(path))
-            if not tables[-1].schema.equals(RUNS) or tables[-1]["format_version"][0].as_py() != FORMAT_VERSION:
-                raise InputError(f"{path} is not a run in format {FORMAT_VERSION}. If it is newer, upgrade cxr-bench.")
+            try:
+                tables.append(self.read(path))
+            except InputError:
+                if path.exists() or path.is_symlink():  # else another run has just replaced this failure
+                    raise
         return pa.concat_tables(tables).sort_by([("finished_utc", "ascending"), ("run_id", "ascending")])
 
     def read(self, path: Path, columns: list[str] | None = None) -> pa.Table:
+        schema = RUNS if path.parent.name == "runs" else PREDICTIONS
         try:
-            return pq.ParquetFile(path, page_checksum_verification=True).read(columns)
-        except (OSError, pa.ArrowException) as error:
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                table, whole, rows = file.read(columns), file.schema_arrow, file.metadata.num_rows
+            # Checksums cover the values, but not the footer that says what and how many they are.
+            if not whole.equals(schema) or (schema is RUNS and table["format_version"].to_pylist() != [FORMAT_VERSION]):
+                raise ValueError(f"it is not in format {FORMAT_VERSION}; if it is newer, upgrade cxr-bench")
+            if not 0 < rows == len(table):
+                raise ValueError("rows are missing")
+            return table
+        except (OSError, ValueError, pa.ArrowException) as error:
             raise InputError(
                 f"The result file {path} is damaged or missing ({str(error).strip()}). Restore it, or delete "
                 f"{self._run_file(path.stem)} and run that entry again."
@@ -150,4 +164,5 @@ class Store:
         if self.private:
             self.folder(path.parent.name)
         with atomic(path) as temporary:
-            pq.write_table(table, temporary, compression="zstd", write_page_checksum=True)
+            # No statistics: no checksum covers them, and DuckDB would skip rows on their word.
+            pq.write_table(table, temporary, compression="zstd", write_page_checksum=True, write_statistics=False)

@@ -10,9 +10,6 @@ from torch import Tensor, nn
 from bench_encoders.networks.checkpoints import load_strictly
 from benchmark import InputError
 
-# The first filters take small differences of large, smooth values, so bf16 loses most of its accuracy there.
-_EXACT_CONVOLUTIONS = 5
-
 
 class Features(nn.Module):
     mean: Tensor
@@ -37,8 +34,7 @@ class Features(nn.Module):
             values = config[name] if getattr(options, name) is None else getattr(options, name)
             self.register_buffer(name, torch.tensor(values, dtype=torch.float32).view(1, -1, 1, 1))
         self.channels = config["input_size"][0]
-        for layer in [layer for layer in self.model.modules() if isinstance(layer, nn.Conv2d)][:_EXACT_CONVOLUTIONS]:
-            layer.forward = partial(_in_fp32, layer)  # type: ignore[method-assign]
+        _keep_start_exact(self.model)
         if self.pool == "model":
             self.width = getattr(self.model, "head_hidden_size", self.model.num_features)
         else:
@@ -61,6 +57,18 @@ class Features(nn.Module):
         return found[:, prefix:].mean(1) if self.pool == "avg" else found[:, prefix:].amax(1)
 
 
-def _in_fp32(layer: nn.Module, maps: Tensor) -> Tensor:
+def _keep_start_exact(model: nn.Module) -> None:
+    """Early filters take small differences of large, smooth values, so bf16 loses most of its accuracy there.
+
+    The first convolution runs in fp32, and so do those of the next four that cost little: the 1 × 1s.
+    """
+    for place, layer in enumerate([layer for layer in model.modules() if isinstance(layer, nn.Conv2d)][:5]):
+        if not place or layer.kernel_size == (1, 1):
+            layer.forward = partial(_in_fp32, layer, place > 0)  # type: ignore[method-assign]
+
+
+def _in_fp32(layer: nn.Module, round_after: bool, maps: Tensor) -> Tensor:
     with torch.autocast(maps.device.type, enabled=False):
-        return type(layer).forward(layer, maps.float())
+        maps = type(layer).forward(layer, maps.float())
+    # Or fp32 would run on along the residual path, at nearly half the speed.
+    return maps.bfloat16() if round_after and torch.is_autocast_enabled(maps.device.type) else maps
