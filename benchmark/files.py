@@ -68,7 +68,7 @@ def locked(path: Path) -> Iterator[None]:
     from filelock import FileLock
 
     with writing_into(path.parent):
-        path.touch()
+        path.open("a").close()
     with FileLock(path):
         yield
 

@@ -74,6 +74,10 @@ def kill_at(moment):
     _before_changes(act)
 
 
+def kill_once_there_is(pattern):
+    _before_changes(lambda *change: any(Path().glob(pattern)) and os.kill(os.getpid(), signal.SIGKILL))
+
+
 def disk_full_from(moment):
     def act(number, path, opening):
         if number >= moment and opening:

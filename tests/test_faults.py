@@ -51,7 +51,7 @@ def test_a_run_killed_at_30_moments_goes_on_to_the_same_predictions(toys):
     assert calm.status == 0 and len(work_done(calm.err)) == 6 + 5
     start_afresh()
     random, said, kills = np.random.default_rng(0), "", 0
-    while True:
+    while kills < 200:
         # Steps of this length spread the kills over the whole run, and ever longer ones get past any restart.
         moment = int(random.integers(1, 14 + kills))
         attempt = under(partial(faults.kill_at, moment), *LONG)
@@ -61,7 +61,6 @@ def test_a_run_killed_at_30_moments_goes_on_to_the_same_predictions(toys):
         assert attempt.status == -signal.SIGKILL, attempt.err
         kills += 1
         assert len(Store(Path("results")).runs()) <= 5 and set(scores()) <= set(expected)
-    print(kills, calm.err.count("a change"))
     assert kills >= 30 and work_done(said) == work_done(calm.err)
     assert scores() == expected and Path("leaderboards/study.md").read_text() == board
     assert Path("results/.gitignore").read_text() == Path(".bench-cache/.gitignore").read_text() == "*\n"
@@ -123,7 +122,7 @@ def test_a_read_only_folder_is_named_and_its_results_still_open(bench, toys, wor
         refused = under(faults.bound_by_permissions, *LONG)
         assert refused.status == 2 and re.search(f"Error: Cannot write into {work}.* Allow writing", refused.err)
         shown = under(faults.bound_by_permissions, "leaderboard")
-        assert (shown.status, shown.out) == (0, page) and "not saved" in shown.err
+        assert (shown.status, shown.out) == (0, page) and "not saved" in shown.err, shown.err
         assert "16" in under(faults.bound_by_permissions, "sql", "SELECT count(*) / 3 FROM predictions").out
     finally:
         subprocess.run(["chmod", "-R", "u+w", work], check=True)
@@ -160,14 +159,10 @@ def test_damaged_checkpoints_and_blocks_are_made_again(toys):
     under(faults.no_fault, *LONG)
     expected = scores()
     start_afresh()
-    spoilt = set()
-    while under(partial(faults.kill_at, 40 if not spoilt else 16), *LONG).status and len(spoilt) < 2:
-        for path in Path().glob(".bench-cache/steps/*.work/[bc]*-*"):
-            if (kind := path.name.partition("-")[0]) not in spoilt:
-                spoil(path)
-                spoilt.add(kind)
-    assert under(faults.no_fault, *LONG).status == 0
-    assert spoilt == {"block", "checkpoint"} and scores() == expected
+    for pattern in (".bench-cache/steps/*.work/checkpoint-0", ".bench-cache/steps/*.work/block-8"):
+        assert under(partial(faults.kill_once_there_is, pattern), *LONG).status == -signal.SIGKILL
+        spoil(next(Path().glob(pattern)))
+    assert under(faults.no_fault, *LONG).status == 0 and scores() == expected
 
 
 def test_a_damaged_result_file_is_named_or_reads_as_it_did(bench, toys):

@@ -184,3 +184,13 @@ def test_each_head_learns_and_ignores_unknown_cells(name):
     head.fit(samples.take(np.arange(120)), samples.take(np.arange(120, 150)))
     scores = head.predict(features[150:])
     assert np.isfinite(scores).all() and all(roc_auc_score(truth[150:, j], scores[:, j]) > 0.9 for j in (0, 1))
+
+
+@pytest.mark.parametrize("name", ["logreg", "svm", "knn-tuned", "mlp:epochs=30,lr=0.003,width=32"])
+def test_a_feature_that_barely_moved_in_training_does_not_drown_the_others(name):
+    random, truth = np.random.default_rng(0), np.arange(400) % 2
+    features = (random.normal(size=(400, 20)) + truth[:, None]).astype(np.float32)
+    features[:, 0] = np.r_[1e-4, np.zeros(299), random.random(100)]  # it wakes up on the last hundred, the test set
+    samples, head = Samples(features, labels(truth)), Project.open().catalog.build("head", name)
+    head.fit(samples.take(np.arange(250)), samples.take(np.arange(250, 300)))
+    assert roc_auc_score(truth[300:], head.predict(features[300:])[:, 0]) > 0.93

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmark.errors import InputError, unknown
+from benchmark.files import stamp
 from benchmark.setups.tables import fold
 from benchmark.stats.ranks import best_threshold, has_both
 from benchmark.store.files import Store
@@ -52,7 +53,7 @@ class Selection:
 
     def signature(self) -> list[Any]:
         candidates = [
-            (c.name, [(r["run_id"], r["finished_utc"]) for r in c.runs])
+            (c.name, [(r["run_id"], r["finished_utc"], stamp(c.store.predictions_file(r["run_id"]))) for r in c.runs])
             for c in (*self.ranked, *self.apart, *self.fractions)
         ]
         return [self.exam, candidates, self.outdated, self.stale_seeds, self.failures, self.versions]

@@ -2,6 +2,7 @@ import pkgutil
 from pathlib import Path
 from typing import Any
 
+from bench_heads.scaling import standardized
 from benchmark import Classifier, InputError
 
 
@@ -40,8 +41,6 @@ class AnySklearn(Classifier):
         return self.multi_output
 
     def candidates(self) -> list[Any]:
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
 
         try:
             model = self.borrows()[0](**self.options or {})
@@ -49,4 +48,4 @@ class AnySklearn(Classifier):
             raise InputError(f"{self.estimator} does not take these options: {error}") from None
         if model.get_params().get("random_state", 0) is None:
             model.set_params(random_state=self.runtime.seed)
-        return [make_pipeline(StandardScaler(), model) if self.standardize else model]
+        return [standardized(model) if self.standardize else model]

@@ -1,5 +1,6 @@
 from typing import Any, Literal
 
+from bench_heads.scaling import standardized
 from benchmark import Classifier, Count, Samples
 
 
@@ -22,9 +23,7 @@ class Neighbours(Classifier):
 
     def candidates(self) -> list[Any]:
         from sklearn.neighbors import KNeighborsClassifier
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
 
         counts = [min(k, self.most) for k in (10, 5, 20, 40)] if self.k == "tune" else [self.k]
-        scaler = [StandardScaler] * self.standardize
-        return [make_pipeline(*(s() for s in scaler), KNeighborsClassifier(k, metric=self.metric)) for k in counts]
+        models = [KNeighborsClassifier(k, metric=self.metric) for k in counts]
+        return list(map(standardized, models)) if self.standardize else models

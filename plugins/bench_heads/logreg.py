@@ -1,7 +1,6 @@
 from typing import Any, Literal
 
-import numpy as np
-
+from bench_heads.scaling import standardized
 from benchmark import Classifier, Positive
 
 
@@ -15,12 +14,6 @@ class Logistic(Classifier):
 
     def candidates(self) -> list[Any]:
         from sklearn.linear_model import LogisticRegression
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
         strengths = (0.01, 0.001, 0.1, 1.0) if self.c == "tune" else (self.c,)
-        # In float32, confident probabilities would round to 1 and tie.
-        return [
-            make_pipeline(FunctionTransformer(np.float64), StandardScaler(), LogisticRegression(C=c, max_iter=2000))
-            for c in strengths
-        ]
+        return [standardized(LogisticRegression(C=c, max_iter=2000)) for c in strengths]

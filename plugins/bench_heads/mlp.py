@@ -1,6 +1,7 @@
 from typing import Any, Literal
 
 from bench_heads.neural import Neural
+from bench_heads.scaling import FARTHEST
 from benchmark import Count, Fraction, NonNegative, Positive
 
 
@@ -22,7 +23,8 @@ class MLP(Neural):
         from torch import nn
 
         return nn.Sequential(
-            *(nn.BatchNorm1d(features), nn.Dropout(0.25), nn.Linear(features, self.width), nn.ReLU()),
+            *(nn.BatchNorm1d(features), nn.Hardtanh(-FARTHEST, FARTHEST)),
+            *(nn.Dropout(0.25), nn.Linear(features, self.width), nn.ReLU()),
             *(nn.BatchNorm1d(self.width), nn.Dropout(0.5), nn.Linear(self.width, self.width), nn.ReLU()),
             *(nn.BatchNorm1d(self.width), nn.Dropout(0.5), nn.Linear(self.width, labels)),
         )

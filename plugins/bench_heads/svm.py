@@ -1,5 +1,6 @@
 from typing import Any, Literal
 
+from bench_heads.scaling import standardized
 from benchmark import Classifier, Positive
 
 
@@ -14,9 +15,7 @@ class SVM(Classifier):
     kernel: Literal["rbf", "linear"] = "rbf"
 
     def candidates(self) -> list[Any]:
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
         from sklearn.svm import SVC
 
         strengths = (1.0, 0.1, 10.0) if self.c == "tune" else (self.c,)
-        return [make_pipeline(StandardScaler(), SVC(C=c, kernel=self.kernel)) for c in strengths]
+        return [standardized(SVC(C=c, kernel=self.kernel)) for c in strengths]
