@@ -1,6 +1,8 @@
 """Worker processes and threads."""
 
+import ctypes
 import os
+import platform
 import signal
 import threading
 import time
@@ -17,15 +19,23 @@ _ENVIRONMENT = {
     # Steps ask for threads themselves, so that results do not depend on what else is running.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"),
     "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
-    # glibc would hand each batch's large blocks back to the kernel, and fault them in again.
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1),
     "LOKY_MAX_MEMORY_LEAK_SIZE": str(2**60),  # loky would take loaded libraries for a leak, and restart the worker
 }
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each batch's large blocks back to the kernel, and fault them in again.
+
+    It holds for the whole process, so it is for those that are ours: not for a notebook's.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mmap_max, trim_threshold = -4, -1  # from malloc.h
+        ctypes.CDLL(None).mallopt(mmap_max, 0)
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
 
 
 def process_pool(size: int) -> Any:
@@ -47,6 +57,7 @@ def _each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 
 def _start(parent: int) -> None:
+    keep_freed_memory()
     os.dup2(2, 1)  # what a plugin prints is no result
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
 

@@ -23,7 +23,9 @@ def embed(
     Example: bench embed --encoder resnet18 --out features.parquet scans/
     """
     from benchmark.api import embedding
+    from benchmark.parallel import keep_freed_memory
 
+    keep_freed_memory()
     table = embedding.embed(encoder, images, out=out, device=device, precision=precision, plugins=plugin or ())
     print(f"Wrote {out}: {len(table):,} images, {len(table['embedding'][0]):,} features each")
 
@@ -43,7 +45,9 @@ def predict(
     Example: bench predict --setup nlm-tb densenet121+logreg scans/ --out scores.csv
     """
     from benchmark.api import prediction
+    from benchmark.parallel import keep_freed_memory
 
+    keep_freed_memory()
     table = prediction.predict(
         entry, images, setup=setup, out=out, seed=seed, device=device, data=data, plugins=plugin or ()
     )
