@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 import yaml
@@ -53,6 +54,20 @@ def test_excel_and_parquet(suffix):
     getattr(table.astype({"sick": bool}), "to_excel" if suffix == "xlsx" else "to_parquet")(f"labels.{suffix}")
     registry({"file": f"labels.{suffix}", "split": "split"})
     assert benchmark.check_data() == clean
+
+
+def test_a_merged_cell_counts_in_every_row_that_it_covers():
+    book = openpyxl.Workbook()
+    rows = [["Study"], ["path", "patient", "a", "b"], [], ["x", "p", 1, 0], ["y", None, None, 0], ["z", "q", 1]]
+    for row in rows:
+        book.active.append(row)
+    for cells in ("A1:D1", "A2:A3", "B4:B5", "C4:C5", "C6:D6", "F8:G9"):
+        book.active.merge_cells(cells)
+    book.save("merged.xlsx")
+    found = read_table(Path("merged.xlsx"), header_row=2).cells[["path", "patient", "a", "b"]]
+    assert found.to_numpy().tolist() == [["x", "p", "1", "0"], ["y", "p", "1", "0"], ["z", "q", "1", "1"]]
+    with pytest.raises(benchmark.InputError, match="title above the header"):
+        read_table(Path("merged.xlsx"))
 
 
 def test_ids_and_labels_that_were_once_decimal_numbers():

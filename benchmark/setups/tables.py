@@ -165,12 +165,24 @@ def _sheet(path: Path, name: str | None, columns: Sequence[str]) -> list[list[An
     if name is not None and name not in book.sheet_names:
         raise unknown("sheet", name, book.sheet_names, f" in {path}")
     names = [name] if name else book.sheet_names
-    sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in names}
+    merges = path.suffix.lower() != ".ods"  # the library finds none there
+    sheets = {title: _unmerged(book.get_sheet_by_name(title, load_merged_cells=merges)) for title in names}
     wanted = set(map(fold, columns))
     fitting = [t for t, rows in sheets.items() if any(wanted <= {fold(_text(c)) for c in row} for row in rows[:50])]
     if len(fitting) > 1:
         raise InputError(f"{path} has several sheets that could be meant: {listing(fitting)}. Name one with `sheet`.")
     return sheets[(fitting or names)[0]]
+
+
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """A merged cell's value stands in each cell that it covers, but not in a row with nothing else, as a title's."""
+    rows = sheet.to_python(skip_empty_area=False)
+    bare = [list(row) for row in rows]
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for row, before in zip(rows[top : bottom + 1], bare[top : bottom + 1], strict=True):
+            if left < len(row) and any(map(_text, before[:left] + before[right + 1 :])):
+                row[left : right + 1] = [bare[top][left]] * len(row[left : right + 1])
+    return rows
 
 
 def _text(value: Any) -> str:
