@@ -27,6 +27,8 @@ setups:
       vgg19: *tiny
       xception: *tiny
       finetune-resnet18: {<<: *tiny, epochs: 3}
+      augmented-convnext: &tiny-augmented {<<: *tiny, min_steps: 0, lr: 0.001}
+      augmented-resnet18: *tiny-augmented
       betavae-densenet121: &tiny-betavae {<<: *tiny, backbone.epochs: 3, crop.size: 64}
       betavae-densenet169: *tiny-betavae
       betavae-densenet201: *tiny-betavae
@@ -193,6 +195,12 @@ encoders:
     {plugin: torchxrayvision, model: densenet121-res224-all, license: Apache-2.0,
      pretraining: [nih, padchest, chexpert, mimic, openi, rsna]}
 
+  # best
+  augmented-convnext: &augmented
+    {plugin: finetune, model: convnext_atto.d2_in1k, epochs: 3, min_steps: 500, patience: null, lr: 0.0002,
+     rotate: 10, shift: 0.08, zoom: 0.2, contrast: 0.25}
+  augmented-resnet18: {<<: *augmented, model: resnet18.tv_in1k}
+
   # crespi2021
   betavae-densenet121:
     plugin: betavae
@@ -235,6 +243,15 @@ budgets:
 
 # Published figures are the papers' own. They are shown beside ours and never ranked.
 suites:
+  best:
+    description: Our own recipe, the same on every setup. The mean of two fine-tuned networks and two frozen ones.
+    setup: nlm-tb
+    trial: phantom
+    ensembles:
+      best:
+        ensembler: mean
+        members: ["augmented-convnext+logreg:tta=4", "augmented-resnet18+logreg:tta=4", dinov2-small+logreg, densenet121+logreg]
+
   papers:
     description: The three papers, each on its home setup if the data is there.
     includes: [crespi2021, wang2018, mvmff2024]
