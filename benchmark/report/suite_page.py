@@ -46,8 +46,12 @@ def suite_page(
         blocks.append(
             Notice([Strong("Smaller settings."), " Sizes and epochs are not the paper's. The board lists them."])
         )
-    guide = f"{suite.description} Each cell is ours on test, then the paper's in brackets. {NOTHING} did not run here. "
+    cells = f"Each cell is ours on test, then the paper's in brackets. {NOTHING} did not run here. "
+    guide = f"{suite.description} {cells * bool(suite.tables)}".lstrip()
     blocks.append(Paragraph([guide, Link("The leaderboard", f"../{board.setup}.md"), " has intervals and tests."]))
+    if rows and not suite.tables:
+        scores = [[Code(row.name), estimate(row.interval("auroc", None))] for row in rows.values()]
+        blocks.append(Table(["Entry", "Test AUROC (95% CI)"], scores))
     for table in suite.tables:
         blocks += [Heading(table.title), *[Paragraph(table.note)] * bool(table.note), _table(table, board, rows)]
     blocks += _comparisons(suite, board, rows) + _decisions(board, [rows[key] for key in suite.curves if key in rows])
