@@ -29,7 +29,7 @@ ON_GPU = resolve_hardware("auto", "auto").family == "cuda"
 def embedding(scratch, repeats):
     if not ON_GPU:
         rival(scratch, "embed.py", "export")
-    for count in (6000, 100_000) if ON_GPU else (3000,):
+    for count in (6000, 100_000) if ON_GPU else (3000, 10_000):
         images = inputs.shifted(scratch, count)
         side_by_side(
             f"Embedding {count:,} images, DenseNet121",
