@@ -46,8 +46,10 @@ def suite_page(
         blocks.append(
             Notice([Strong("Smaller settings."), " Sizes and epochs are not the paper's. The board lists them."])
         )
-    cells = f"Each cell is ours on test, then the paper's in brackets. {NOTHING} did not run here. "
-    guide = f"{suite.description} {cells * bool(suite.tables)}".lstrip()
+    guide = f"{suite.description} "
+    if suite.tables:
+        guide += f"Each cell is ours on test, then the paper's in brackets. {NOTHING} did not run here. "
+    guide = guide.lstrip()  # a suite need not have a description
     blocks.append(Paragraph([guide, Link("The leaderboard", f"../{board.setup}.md"), " has intervals and tests."]))
     if rows and not suite.tables:
         scores = [[Code(row.name), estimate(row.interval("auroc", None))] for row in rows.values()]

@@ -41,7 +41,6 @@ class AnySklearn(Classifier):
         return self.multi_output
 
     def candidates(self) -> list[Any]:
-
         try:
             model = self.borrows()[0](**self.options or {})
         except TypeError as error:
