@@ -33,3 +33,7 @@ def listing(items: Iterable[object], most: int = 10, separator: str = ", ") -> s
     texts = [str(item) for item in items]
     more = [f"and {len(texts) - most:,} more"] if len(texts) > most else []
     return separator.join(texts[:most] + more)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

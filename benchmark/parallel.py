@@ -1,6 +1,8 @@
 """Worker processes and threads."""
 
+import atexit
 import ctypes
+import gc
 import os
 import platform
 import signal
@@ -38,6 +40,15 @@ def keep_freed_memory() -> None:
         ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
 
 
+def collect_seldom() -> None:
+    """Python would search torch's million objects for cycles over and over as they load, and again on exit.
+
+    Like `keep_freed_memory`, it is for processes that are ours.
+    """
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def process_pool(size: int) -> Any:
     """Its processes end with this one, however that ends."""
     from loky import ProcessPoolExecutor
@@ -58,6 +69,7 @@ def _each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 def _start(parent: int) -> None:
     keep_freed_memory()
+    collect_seldom()
     os.dup2(2, 1)  # what a plugin prints is no result
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
 

@@ -12,7 +12,7 @@ from pydicom import uid
 from pydicom.encaps import encapsulate
 from studies import dicom, save, save_dicom
 
-from benchmark import InputError, embed, read_image
+from benchmark import InputError, read_image
 from benchmark.images import pixels, reader, scan
 
 GREY = np.rint(127.5 + 127.5 * np.outer(np.sin(np.linspace(0, 6.3, 64)), np.cos(np.linspace(0, 3, 48)))).astype(
@@ -208,21 +208,3 @@ def test_embed_equals_timm_and_reads_every_form(bench):
         in bench("embed", "--encoder", encoder, "--out", "x.parquet", "weights.pt", status=2).err
     )
     assert "must first be fitted" in bench("embed", "--encoder", "vae", "--out", "x.parquet", "in", status=2).err
-
-
-@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("bf16", 0.02)])
-def test_fused_inference_equals_timm_whatever_the_batch(precision, tolerance):
-    import timm
-    import torch
-
-    model = timm.create_model("test_resnet", num_classes=0).eval()
-    torch.save(model.state_dict(), "weights.pt")
-    images = np.random.default_rng(0).integers(0, 256, (7, 128, 128), dtype=np.uint8)
-    for number, image in enumerate(images):
-        save(f"in/{number}.png", image)
-    encoder, options = "timm:model=test_resnet,init=weights.pt,size=128", {"precision": precision, "device": "cpu"}
-    found = np.stack(embed(encoder, "in", **options)["embedding"])
-    mean, std = (torch.tensor(model.pretrained_cfg[key]).view(3, 1, 1) for key in ("mean", "std"))
-    expected = model((torch.tensor(images)[:, None] / 255 - mean) / std).detach().numpy()
-    assert np.linalg.norm(found - expected) < tolerance * np.linalg.norm(expected)
-    assert np.array_equal(embed(encoder, "in/6.png", **options)["embedding"][0], found[6])

@@ -36,6 +36,9 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
     if version:
         print(f"cxr-bench {__version__}")
         raise typer.Exit
+    from benchmark.parallel import collect_seldom
+
+    collect_seldom()
 
 
 def main(arguments: list[str] | None = None) -> None:

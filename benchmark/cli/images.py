@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from benchmark.cli.common import DataOption, DeviceOption, PluginOption, PrecisionOption, SetupOption
+from benchmark.errors import counted
 
 Images = Annotated[list[Path], Argument(metavar="IMAGE...", help="Image files, or folders of them.")]
 
@@ -27,7 +28,7 @@ def embed(
 
     keep_freed_memory()
     table = embedding.embed(encoder, images, out=out, device=device, precision=precision, plugins=plugin or ())
-    print(f"Wrote {out}: {len(table):,} images, {len(table['embedding'][0]):,} features each")
+    print(f"Wrote {out}: {counted(len(table), 'image')}, {counted(len(table['embedding'][0]), 'feature')} each")
 
 
 def predict(
@@ -51,4 +52,4 @@ def predict(
     table = prediction.predict(
         entry, images, setup=setup, out=out, seed=seed, device=device, data=data, plugins=plugin or ()
     )
-    print(f"Wrote {out}: {len(table):,} rows\n" if out else prediction.as_csv(table), end="")
+    print(f"Wrote {out}: {counted(len(table), 'row')}\n" if out else prediction.as_csv(table), end="")

@@ -90,6 +90,10 @@ class Encoder(Plugin):
     def needs_seed(self) -> bool:
         return self.draws or self.needs_fit()
 
+    def splits_batches(self) -> bool:
+        """Whether `encode` deals a batch out to the CPU's cores itself. It is then given larger ones."""
+        return False
+
     def pretrained_on(self) -> tuple[str, ...] | None:
         """The datasets behind its starting weights; None if it does not say."""
         return None

@@ -108,7 +108,3 @@ def estimate(interval: Interval | None, signed: bool = False) -> str:
 def p_value(p: float) -> str:
     # 0.0496 must not read as 0.050 beside "worse".
     return "<0.001" if p < 0.001 else "0.049" if 0.049 < p < 0.05 else f"{p:.3f}"
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

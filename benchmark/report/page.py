@@ -1,5 +1,6 @@
 """Lays a board out as a page."""
 
+from benchmark.errors import counted
 from benchmark.report import figures
 from benchmark.report.board import FEW, Board, Standing, foremost
 from benchmark.report.document import (
@@ -13,7 +14,6 @@ from benchmark.report.document import (
     Paragraph,
     Table,
     Text,
-    counted,
     estimate,
     names,
     number,

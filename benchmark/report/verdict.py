@@ -1,7 +1,8 @@
 """What a board says first: the warnings that qualify it, and its verdict."""
 
+from benchmark.errors import counted
 from benchmark.report.board import Board, Standing, foremost
-from benchmark.report.document import Code, Notice, Span, Strong, counted, estimate, names, plain, spans
+from benchmark.report.document import Code, Notice, Span, Strong, estimate, names, plain, spans
 
 _DATA = "The data."
 

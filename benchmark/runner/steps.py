@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import gc
 import hmac
 import json
 import random
@@ -135,6 +136,7 @@ def perform(step: Step) -> None:
         shutil.rmtree(step.folder, ignore_errors=True)
         out.rename(step.folder)
         shutil.rmtree(step.scratch)
+    gc.collect(1)  # a network holds cycles, and workers seldom collect
 
 
 def configure_torch(runtime: Runtime) -> None:

@@ -48,11 +48,12 @@ class Frozen(Pretrained):
 
     @cached_property
     def inference(self) -> Any:
-        from bench_encoders.networks.inference import CpuInference
+        from bench_encoders.networks.cpu.inference import CpuInference
 
-        if self.runtime.device != "cpu" or self.size < _FUSED_FROM:
-            return self.network.forward
-        return CpuInference(self.network, self.runtime, self.size)
+        return CpuInference(self.network, self.runtime, self.size) if self.splits_batches() else self.network.forward
+
+    def splits_batches(self) -> bool:
+        return self.runtime.device == "cpu" and self.size >= _FUSED_FROM
 
     def encode(self, batch: Batch) -> Any:
         return self.inference(batch.pixels)

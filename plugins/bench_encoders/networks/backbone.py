@@ -44,9 +44,12 @@ class Features(nn.Module):
     def forward(self, pixels: Tensor) -> Tensor:
         pixels = ((pixels - self.mean) / self.std).expand(-1, self.channels, -1, -1)
         pixels = pixels.contiguous(memory_format=torch.channels_last)
+        return self.model(pixels) if self.pool == "model" else self.pooled(self.model.forward_features(pixels).float())
+
+    def pooled(self, found: Tensor) -> Tensor:
+        """Features from the last maps or tokens."""
         if self.pool == "model":
-            return self.model(pixels)
-        found = self.model.forward_features(pixels).float()
+            return self.model.forward_head(found)
         prefix = getattr(self.model, "num_prefix_tokens", 0)
         if self.pool == "token":
             if not prefix:

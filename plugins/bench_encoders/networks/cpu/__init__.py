@@ -1,0 +1,1 @@
+"""Frozen timm models, run quickly on a CPU."""
