@@ -138,6 +138,14 @@ def test_any_cells_survive_any_separator(tmp_path_factory, rows, separator):
     assert list(read_table(path, ["x"]).cells.itertuples(index=False, name=None)) == rows
 
 
+@given(st.lists(st.floats() | st.floats(0, 1) | st.floats(0, 1, width=32) | st.none(), min_size=1, max_size=30))
+def test_numbers_in_parquet_read_as_python_writes_them(tmp_path_factory, values):
+    path = tmp_path_factory.getbasetemp() / "numbers.parquet"
+    pd.DataFrame({"id": "a", "x": pd.Series(values, dtype=float)}).to_parquet(path)
+    expected = ["" if pd.isna(v) else str(int(v)) if v.is_integer() else repr(v) for v in values]
+    assert read_table(path)["x"].tolist() == expected
+
+
 def test_ages_and_views():
     assert list(map(parse_age, ["040Y", "18 months", "35,5", "90+"])) == [40, 1.5, 35.5, 90]
     assert list(map(parse_view, ["pa", "AP erect", "LL", "PA/LAT", "oblique"])) == ["PA", "AP", "lateral", "", ""]

@@ -1,6 +1,6 @@
 """The adapter that makes a head of any scikit-learn classifier."""
 
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from benchmark.stats.ranks import auroc
 
 class Classifier(Head):
     """Define `candidates`. Each label gets its own model, fitted on the rows where it is known."""
+
+    order: ClassVar[Literal["C", "F"]] = "C"  # the memory layout in which the estimators fit quickest
 
     def candidates(self) -> list[Any]:
         """Unfitted estimators. The one with the best AUROC on `val` is kept, the earlier on a tie."""
@@ -36,8 +38,8 @@ class Classifier(Head):
 
     def _best(self, train: Samples, val: Samples, columns: list[int]) -> Any:
         train = train.take(np.flatnonzero(train.labels.known[:, columns].all(axis=1)))
-        targets = train.labels.hard[:, columns]
-        models = [m.fit(train.features, targets if len(columns) > 1 else targets[:, 0]) for m in self.candidates()]
+        features, targets = np.asarray(train.features, order=self.order), train.labels.hard[:, columns]
+        models = [m.fit(features, targets if len(columns) > 1 else targets[:, 0]) for m in self.candidates()]
         for model in models:
             # Threads add up a forest's trees in whatever order they finish, which changes the last bits.
             model.set_params(**{name: 1 for name in model.get_params() if name.endswith("n_jobs")})

@@ -148,8 +148,8 @@ def encode_rows(encoder: Encoder, rows: Rows, runtime: Runtime) -> np.ndarray:
     import torch
 
     # On a CPU, a batch whose activations stay in the caches is the quickest.
-    each_core = 128 if encoder.splits_batches() else 8
-    budget = (each_core * max(2, runtime.threads) if runtime.device == "cpu" else 256) * 224**2
+    on_cpu = min(BLOCK, (128 if encoder.splits_batches() else 8) * max(2, runtime.threads))
+    budget = (on_cpu if runtime.device == "cpu" else 256) * 224**2
     size = int(np.clip(budget // encoder.input().size ** 2, 1, BLOCK)) if "pixels" in encoder.reads else BLOCK
     size = 1 << size.bit_length() - 1  # divides a block, so that kernels are prepared for one shape
     while True:

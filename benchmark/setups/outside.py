@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from benchmark.errors import InputError, listing
 from benchmark.progress import say
@@ -68,10 +69,10 @@ def read_scores(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The samples that a file scores, and its scores. It must hold all of test, and all or none of val."""
     column = next((name for name in (id, *_ID_HEADINGS) if name and name in table), table.cells.columns[0])
-    ids = table.filled(column, parse_id)
-    given, split = samples["id"].isin(ids).to_numpy(), samples["split"].to_numpy()
+    ids, known = table.filled(column, parse_id).astype(object), samples["id"].astype(object)  # Arrow's `isin` is slow
+    given, split = known.isin(ids).to_numpy(), samples["split"].to_numpy()
     rows = np.flatnonzero((split == "test") | ((split == "val") & given[split == "val"].any()))
-    wanted = samples["id"].iloc[rows]
+    wanted = known.iloc[rows]
     faults = {
         "missing": wanted[~given[rows]].tolist(),
         "extra": [f"{name} (row {row})" for row, name in ids[~ids.isin(wanted)].items()],
@@ -91,7 +92,7 @@ def read_scores(
 def _numbers(table: Table, label: str) -> pd.Series:
     cells = table[label]
     with suppress(ValueError):  # plain numbers, all at once
-        if np.isfinite(numbers := cells.to_numpy(object).astype(float)).all():
+        if np.isfinite(numbers := pa.array(cells).cast(pa.float64()).to_numpy()).all():
             return pd.Series(numbers, index=cells.index)
     commas = cells[cells.str.contains(",", regex=False)]
     # A decimal comma, unless the column could as well be whole numbers in groups of three.

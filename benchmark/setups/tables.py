@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from benchmark.errors import InputError, listing, unknown
 
@@ -134,7 +135,7 @@ def _rows(path: Path, sheet: str | None, encoding: str, columns: Sequence[str]) 
     if suffix == ".parquet":
         frame = pd.read_parquet(path, dtype_backend="pyarrow")
         frame = frame.reset_index(drop=frame.index.name is None)
-        cells = (map(_text, frame.iloc[:, i].to_numpy(object).tolist()) for i in range(frame.shape[1]))
+        cells = (_texts(frame.iloc[:, i]) for i in range(frame.shape[1]))
         return [tuple(map(_text, frame.columns)), *zip(*cells, strict=True)]
     if suffix in _EXCEL:
         return [tuple(map(_text, row)) for row in _sheet(path, sheet, columns)]
@@ -177,12 +178,24 @@ def _sheet(path: Path, name: str | None, columns: Sequence[str]) -> list[list[An
 def _unmerged(sheet: Any) -> list[list[Any]]:
     """A merged cell's value stands in each cell that it covers, but not in a row with nothing else, as a title's."""
     rows = sheet.to_python(skip_empty_area=False)
-    bare = [list(row) for row in rows]
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    merged = sheet.merged_cell_ranges or ()
+    bare = [list(row) for row in rows] if merged else []
+    for (top, left), (bottom, right) in merged:
         for row, before in zip(rows[top : bottom + 1], bare[top : bottom + 1], strict=True):
             if left < len(row) and any(map(_text, before[:left] + before[right + 1 :])):
                 row[left : right + 1] = [bare[top][left]] * len(row[left : right + 1])
     return rows
+
+
+def _texts(column: pd.Series) -> list[str]:
+    """`_text` of each value. Arrow writes the same digits for a plain fraction, in a third of the time."""
+    if column.dtype.kind != "f":
+        return list(map(_text, column.to_numpy(object).tolist()))
+    values = column.to_numpy(float, na_value=np.nan)
+    texts = pa.array(values).cast(pa.string()).to_numpy(zero_copy_only=False)
+    plain = (abs(values) > 1e-4) & (abs(values) < 1e6) & (values != np.floor(values))
+    texts[~plain] = list(map(_text, values[~plain].tolist()))
+    return texts.tolist()
 
 
 def _text(value: Any) -> str:

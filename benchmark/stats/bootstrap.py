@@ -28,7 +28,7 @@ class Column:
     def ranking(self, scores: np.ndarray) -> dict[str, np.ndarray]:
         from benchmark.stats.kernels import ranked_sums
 
-        order = np.argsort(-scores, kind="stable")
+        order = np.argsort(-scores)  # the order within a tie does not count
         wrong, precisions, positives, negatives = ranked_sums(
             scores[order], self.truth[order], self.patients[order], self.counts
         )
@@ -70,13 +70,14 @@ class Column:
         }
 
     def patients_in(self, rows: np.ndarray) -> int:
-        return len(np.unique(self.patients[rows]))
+        return int(np.count_nonzero(np.bincount(self.patients[rows])))
 
     def _sums(self, bins: np.ndarray, size: int, values: np.ndarray | None = None) -> np.ndarray:
-        from benchmark.stats.kernels import binned_sums
+        from benchmark.stats.kernels import weighted_sums
 
-        values = np.ones(len(bins)) if values is None else values
-        return binned_sums(bins.astype(np.int64), size, values, self.patients, self.counts)
+        # A draw takes a patient's rows together, so they are added up first.
+        totals = np.bincount(self.patients * size + bins, values, len(self.counts) * size)
+        return weighted_sums(totals.reshape(-1, size).astype(float), self.counts)
 
 
 def calibration_bins(probabilities: np.ndarray) -> np.ndarray:

@@ -40,13 +40,13 @@ def ranked_sums(scores: np.ndarray, positive: np.ndarray, patients: np.ndarray, 
 
 
 @njit(cache=True, nogil=True)
-def binned_sums(
-    bins: np.ndarray, size: int, values: np.ndarray, patients: np.ndarray, counts: np.ndarray
-) -> np.ndarray:
-    """For each bin and draw, the sum of the values of the rows in it."""
-    sums = np.zeros((size, counts.shape[1]))
-    for row in range(len(bins)):
-        into, weights, value = sums[bins[row]], counts[patients[row]], values[row]
-        for draw in range(counts.shape[1]):
-            into[draw] += value * weights[draw]
+def weighted_sums(totals: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """`totals.T @ counts`, without a copy of the counts as floats, and past the many totals that are zero."""
+    sums = np.zeros((totals.shape[1], counts.shape[1]))
+    for patient in range(len(totals)):
+        for column in range(totals.shape[1]):
+            into, weights, total = sums[column], counts[patient], totals[patient, column]
+            if total != 0:
+                for draw in range(len(into)):
+                    into[draw] += total * weights[draw]
     return sums
