@@ -1,17 +1,22 @@
 """The quick forms of timm models on a CPU, against timm itself."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import timm
 import torch
 from studies import save
 
+from bench_encoders.frozen import Frozen
 from bench_encoders.networks.cpu import layers
 from bench_encoders.networks.cpu.inference import CpuInference
-from benchmark import InputError, embed
+from benchmark import InputError, Runtime, embed
+from benchmark.runner.steps import started
 
 SIZE = 150  # its maps have odd sides, which pooling must drop as timm does
 MEAN, STD = torch.tensor([0.2, 0.5, 0.7]).view(3, 1, 1), torch.tensor([0.3, 0.2, 0.25]).view(3, 1, 1)
+WEIGHTS = (Path("weights.pt"),)
 has_kernels = {"fp32": torch.backends.mkldnn.is_available(), "bf16": torch.cpu._is_avx512_bf16_supported()}
 
 
@@ -55,6 +60,17 @@ def test_quick_forms_equal_timm_whatever_the_batch(name, pool, precision, tolera
     assert np.linalg.norm(found - expected) < tolerance * np.linalg.norm(expected)
     assert len(calls) == 1 or not has_kernels[precision], "it fell back on the plain model"
     assert np.array_equal(features(name, "in/3.png", pool, precision)[0], found[3])
+
+
+def test_a_densenets_features_depend_on_neither_place_nor_threads(pixels):
+    saved("densenet121", pixels)
+    encoder = Frozen(model="densenet121", init="weights.pt", size=SIZE)
+    images = torch.rand(40, 1, SIZE, SIZE)
+    found = []
+    for threads, shift in ((1, 0), (3, 13)):
+        running = started(encoder, Runtime("cpu", "bf16" if has_kernels["bf16"] else "fp32", threads, files=WEIGHTS))
+        found.append(running.inference(images.roll(shift, 0)).roll(-shift, 0))
+    assert torch.equal(*found)
 
 
 @pytest.mark.parametrize("fault", [lambda norm: (norm.weight * 2, norm.bias), lambda norm: 1 / 0])

@@ -19,6 +19,10 @@ from bench_encoders.networks.cpu.layers import Convolution, Stem, affine, folded
 
 
 class DenseNet:
+    """Its input is a multiple of `parts` images, and always the same number."""
+
+    parts = 4  # early maps are large and stay in the caches for few images, but late layers are short and need many
+
     def __init__(self, network: Features, dtype: torch.dtype) -> None:
         self.network, parts = network, network.model.features
         blocks = [part for name, part in parts.named_children() if name.startswith("denseblock")]
@@ -31,8 +35,7 @@ class DenseNet:
         self.last = _Norm(parts.norm5, usual[-1])
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        # Early maps are large, and stay in the caches for few images. Late layers are short, and need many.
-        maps = torch.cat([self._start(part) for part in pixels.chunk(4)])
+        maps = torch.cat([self._start(part) for part in pixels.chunk(self.parts)])
         maps = self.blocks[3](self.transitions[2](self.blocks[2](maps)))
         return self.network.pooled(self.last(maps) + self.last.usual.view(-1, 1, 1))
 
@@ -44,7 +47,7 @@ class DenseNet:
 class _Block:
     def __init__(self, block: Any, usual: Tensor, dtype: torch.dtype) -> None:
         self.width, self.dtype, self.layers = len(usual), dtype, []
-        self.rooms: dict[tuple[int, int], tuple[Tensor, np.ndarray, list]] = {}  # by thread and number of images
+        self.rooms: dict[int, tuple[Tensor, np.ndarray, list]] = {}  # one for each thread
         for layer in block.values():
             norm, first, second = _Norm(layer.norm1, usual), layer.conv1, layer.conv2
             weight, bias = folded(first, layer.norm2)
@@ -54,10 +57,9 @@ class _Block:
 
     def __call__(self, start: Tensor) -> Tensor:
         """The result holds until this thread's next call."""
-        key = (get_ident(), len(start))
-        if key not in self.rooms:
-            self.rooms[key] = self._room(start)
-        maps, rows, views = self.rooms[key]
+        if get_ident() not in self.rooms:
+            self.rooms[get_ident()] = self._room(start)
+        maps, rows, views = self.rooms[get_ident()]
         maps[:, : start.shape[1]] = start
         for (norm, narrow, grow, _), (normed, normed_rows, new) in zip(self.layers, views, strict=True):
             _normalise(rows, normed_rows, *norm.terms)

@@ -21,6 +21,7 @@ _REBUILT: dict[str, type] = {
     **dict.fromkeys(("densenet121", "densenet161", "densenet169", "densenet201"), DenseNet),
     **dict.fromkeys(("resnet18", "resnet34"), ResNet),
 }
+_CACHED_PIXELS = 2 * 224**2  # whose activations stay in a core's caches
 _WARM_UP = 2  # calls before the one at which TorchScript has fused the graph, which changes the rounding
 _TOLERANCE = {"fp32": 1e-3, "bf16": 0.1}  # far above rounding, far below a wrong kernel
 
@@ -31,9 +32,8 @@ class CpuInference:
     def __init__(self, network: Features, runtime: Runtime, size: int) -> None:
         self.network, self.runtime = network, runtime
         self.architecture = network.model.pretrained_cfg["architecture"]
-        # As many of 224 px as stay in a core's caches. A DenseNet splits them again for its large maps.
-        images = 8 if _REBUILT.get(self.architecture) is DenseNet else 2
-        self.shape = (max(1, images * 224**2 // size**2), 1, size, size)
+        parts = DenseNet.parts if _REBUILT.get(self.architecture) is DenseNet else 1
+        self.shape = (parts * max(1, _CACHED_PIXELS // size**2), 1, size, size)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
