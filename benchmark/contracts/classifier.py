@@ -11,7 +11,7 @@ from benchmark.stats.ranks import auroc
 class Classifier(Head):
     """Define `candidates`. Each label gets its own model, fitted on the rows where it is known."""
 
-    order: ClassVar[Literal["C", "F"]] = "C"  # the memory layout in which the estimators fit quickest
+    memory_order: ClassVar[Literal["C", "F"]] = "C"  # in which the estimators fit quickest
 
     def candidates(self) -> list[Any]:
         """Unfitted estimators. The one with the best AUROC on `val` is kept, the earlier on a tie."""
@@ -38,7 +38,7 @@ class Classifier(Head):
 
     def _best(self, train: Samples, val: Samples, columns: list[int]) -> Any:
         train = train.take(np.flatnonzero(train.labels.known[:, columns].all(axis=1)))
-        features, targets = np.asarray(train.features, order=self.order), train.labels.hard[:, columns]
+        features, targets = np.asarray(train.features, order=self.memory_order), train.labels.hard[:, columns]
         models = [m.fit(features, targets if len(columns) > 1 else targets[:, 0]) for m in self.candidates()]
         for model in models:
             # Threads add up a forest's trees in whatever order they finish, which changes the last bits.

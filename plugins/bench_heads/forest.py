@@ -7,7 +7,7 @@ from benchmark import Classifier, Count
 
 class Forest(Classifier):
     parallel = True
-    order = "F"  # a split reads one feature of many rows
+    memory_order = "F"  # a split reads one feature of many rows
 
     trees: Count = 2000
     depth: Count | Literal["tune"] | None = 10  # tune: chosen on val
