@@ -12,12 +12,14 @@ from bench_encoders.frozen import Frozen
 from bench_encoders.networks.cpu import layers
 from bench_encoders.networks.cpu.inference import CpuInference
 from benchmark import InputError, Runtime, embed
+from benchmark.runner.device import resolve_hardware
 from benchmark.runner.steps import started
 
 SIZE = 150  # its maps have odd sides, which pooling must drop as timm does
 MEAN, STD = torch.tensor([0.2, 0.5, 0.7]).view(3, 1, 1), torch.tensor([0.3, 0.2, 0.25]).view(3, 1, 1)
 WEIGHTS = (Path("weights.pt"),)
-has_kernels = {"fp32": torch.backends.mkldnn.is_available(), "bf16": torch.cpu._is_avx512_bf16_supported()}
+NATIVE = resolve_hardware("cpu", "auto").precision
+has_kernels = {"fp32": torch.backends.mkldnn.is_available(), "bf16": NATIVE == "bf16"}
 
 
 @pytest.fixture
@@ -49,7 +51,8 @@ def features(name, images="in", pool="model", precision="fp32"):
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("bf16", 0.02)])
 @pytest.mark.parametrize(
-    ("name", "pool"), [("test_efficientnet", "model"), ("resnet18", "max"), ("densenet121", "model")]
+    ("name", "pool"),
+    [("test_resnet", "model"), ("test_efficientnet", "model"), ("resnet18", "max"), ("densenet121", "model")],
 )
 def test_quick_forms_equal_timm_whatever_the_batch(name, pool, precision, tolerance, pixels, monkeypatch):
     model = saved(name, pixels)
@@ -68,7 +71,7 @@ def test_a_densenets_features_depend_on_neither_place_nor_threads(pixels):
     images = torch.rand(40, 1, SIZE, SIZE)
     found = []
     for threads, shift in ((1, 0), (3, 13)):
-        running = started(encoder, Runtime("cpu", "bf16" if has_kernels["bf16"] else "fp32", threads, files=WEIGHTS))
+        running = started(encoder, Runtime("cpu", NATIVE, threads, files=WEIGHTS))
         found.append(running.inference(images.roll(shift, 0)).roll(-shift, 0))
     assert torch.equal(*found)
 

@@ -147,7 +147,7 @@ def encode_rows(encoder: Encoder, rows: Rows, runtime: Runtime) -> np.ndarray:
     """Run an encoder over some rows. Progress is reported in rows."""
     import torch
 
-    # On a CPU, a batch whose activations stay in the caches is the quickest.
+    # On a CPU, a batch whose activations stay in the caches is the quickest, unless the encoder splits it up itself.
     on_cpu = min(BLOCK, (128 if encoder.splits_batches() else 8) * max(2, runtime.threads))
     budget = (on_cpu if runtime.device == "cpu" else 256) * 224**2
     size = int(np.clip(budget // encoder.input().size ** 2, 1, BLOCK)) if "pixels" in encoder.reads else BLOCK

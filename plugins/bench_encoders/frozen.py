@@ -48,9 +48,12 @@ class Frozen(Pretrained):
 
     @cached_property
     def inference(self) -> Any:
+        if not self.splits_batches():
+            return self.network.forward
+
         from bench_encoders.networks.cpu.inference import CpuInference
 
-        return CpuInference(self.network, self.runtime, self.size) if self.splits_batches() else self.network.forward
+        return CpuInference(self.network, self.runtime, self.size)
 
     def splits_batches(self) -> bool:
         return self.runtime.device == "cpu" and self.size >= _FUSED_FROM

@@ -24,15 +24,15 @@ class DenseNet:
     parts = 4  # early maps are large and stay in the caches for few images, but late layers are short and need many
 
     def __init__(self, network: Features, dtype: torch.dtype) -> None:
-        self.network, parts = network, network.model.features
-        blocks = [part for name, part in parts.named_children() if name.startswith("denseblock")]
-        transitions = [part for name, part in parts.named_children() if name.startswith("transition")]
+        self.network, body = network, network.model.features
+        blocks = [child for name, child in body.named_children() if name.startswith("denseblock")]
+        transitions = [child for name, child in body.named_children() if name.startswith("transition")]
         # The norm after a block knows the usual value of each of its maps.
-        usual = [norm.running_mean for norm in (*(each.norm for each in transitions), parts.norm5)]
-        self.stem, self.stem_usual = Stem(network, parts.conv0, parts.norm0), usual[0][: parts.conv0.out_channels]
+        usual = [norm.running_mean for norm in (*(each.norm for each in transitions), body.norm5)]
+        self.stem, self.stem_usual = Stem(network, body.conv0, body.norm0), usual[0][: body.conv0.out_channels]
         self.blocks = [_Block(block, values, dtype) for block, values in zip(blocks, usual, strict=True)]
         self.transitions = [_Transition(each, usual[at], usual[at + 1], dtype) for at, each in enumerate(transitions)]
-        self.last = _Norm(parts.norm5, usual[-1])
+        self.last = _Norm(body.norm5, usual[-1])
 
     def __call__(self, pixels: Tensor) -> Tensor:
         maps = torch.cat([self._start(part) for part in pixels.chunk(self.parts)])

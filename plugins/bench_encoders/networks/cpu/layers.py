@@ -18,13 +18,13 @@ class Convolution:
         self.geometry = (layer.padding, layer.stride, layer.dilation, layer.groups)
 
     def __call__(self, maps: Tensor, onto: Tensor | None = None) -> Tensor:
-        """Overwrites `onto` with the sum."""
+        """Overwrites `onto` with the sum, for which oneDNN wants a bias of the maps' type."""
         kernels = torch.ops.mkldnn
         if not self.weight.is_mkldnn:  # the best packing depends on the input's shape
             self.weight = kernels._reorder_convolution_weight(self.weight, *self.geometry, maps.shape)
+        arguments = (maps, self.weight, self.bias, *self.geometry)
         if onto is None:
-            return kernels._convolution_pointwise.default(maps, self.weight, self.bias, *self.geometry, *self.then)
-        arguments = (maps, self.weight, self.bias.to(maps.dtype), *self.geometry)
+            return kernels._convolution_pointwise.default(*arguments, *self.then)
         return kernels._convolution_pointwise_.binary(onto, *arguments, "add", None, *self.then)
 
 

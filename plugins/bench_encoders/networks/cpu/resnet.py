@@ -26,7 +26,8 @@ class ResNet:
 class _Block:
     def __init__(self, block: Any, dtype: torch.dtype) -> None:
         self.first = Convolution(block.conv1, *folded(block.conv1, block.bn1), dtype, relu=True)
-        self.second = Convolution(block.conv2, *folded(block.conv2, block.bn2), dtype, relu=True)
+        weight, bias = folded(block.conv2, block.bn2)
+        self.second = Convolution(block.conv2, weight, bias.to(dtype), dtype, relu=True)
         self.shortcut = block.downsample and Convolution(block.downsample[0], *folded(*block.downsample), dtype)
 
     def __call__(self, maps: Tensor) -> Tensor:
